@@ -1,0 +1,44 @@
+"""Go Fish strategy simulation and analytics.
+
+The names in `__all__` are the public API. Each is imported on first use, so that `--help` does not wait for Numba.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from gofish_sim.errors import InputError, RunError
+    from gofish_sim.game.events import ASK, BOOK, DEAL, DRAW, LUCKY, REFILL
+    from gofish_sim.game.streams import Rng
+    from gofish_sim.game.view import View
+    from gofish_sim.players.helpers import best_ask, chance, legal_asks, open_asks, recall, sure_asks, unseen
+    from gofish_sim.players.strategy import Mind, bounded, strategy
+    from gofish_sim.workflows.load import load, report
+    from gofish_sim.workflows.results import Results
+    from gofish_sim.workflows.run import run
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "errors": "InputError RunError",
+    "game.events": "ASK BOOK DEAL DRAW LUCKY REFILL",
+    "game.streams": "Rng",
+    "game.view": "View",
+    "players.helpers": "best_ask chance legal_asks open_asks recall sure_asks unseen",
+    "players.strategy": "Mind bounded strategy",
+    "workflows.run": "run",
+    "workflows.results": "Results",
+    "workflows.load": "load report",
+}
+_HOME_OF = {name: module for module, names in _HOMES.items() for name in names.split()}
+__all__ = sorted(_HOME_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_HOME_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,1 @@
+"""Go Fish itself: the rules, the one game loop, and what a seated player can see."""

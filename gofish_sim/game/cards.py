@@ -1,0 +1,81 @@
+"""Moving cards: the deck, the pond, hands and books."""
+
+from gofish_sim.game.events import BOOK
+from gofish_sim.game.knowledge import announce
+from gofish_sim.game.state import Game
+from gofish_sim.game.streams import STEP, mix
+from gofish_sim.native.bits import high_product, low_product, lowest
+from gofish_sim.native.jit import inlined
+
+
+@inlined
+def shuffle_deck(game: Game, key: int) -> None:
+    """Make the deck the one that a key stands for."""
+    for rank in range(game.ranks):
+        for copy in range(game.copies):
+            game.deck[rank * game.copies + copy] = rank
+    shuffle_from(game, 0, key)
+
+
+@inlined
+def shuffle_from(game: Game, first: int, key: int) -> None:
+    """Shuffle the deck from one position on. Each random word serves four swaps, with a bias under 2**-36."""
+    deck, word = game.deck, 0
+    for n in range(game.deck_size - first):
+        if n & 3 == 0:
+            key += STEP
+            word = mix(key)
+        other = first + high_product(word, n + 1)
+        word = low_product(word, n + 1)
+        deck[first + n], deck[other] = deck[other], deck[first + n]
+
+
+@inlined
+def draw(game: Game) -> int:
+    """Take the top card off the pond."""
+    rank: int = game.deck[game.deck_size - game.pond_size]
+    game.pond_size -= 1
+    return rank
+
+
+@inlined
+def receive(game: Game, seat: int, rank: int, cards: int) -> bool:
+    """Put cards in a hand, and say whether it now holds a book of them."""
+    total: int = game.hands[seat][rank] + cards
+    game.hands[seat][rank] = total
+    game.hand_sizes[seat] += cards
+    game.held[seat] |= 1 << rank
+    game.holders |= 1 << seat
+    return bool(total >= game.book_size)
+
+
+@inlined
+def give_up(game: Game, seat: int, rank: int, cards: int) -> None:
+    """Take cards out of a hand."""
+    left, size = game.hands[seat][rank] - cards, game.hand_sizes[seat] - cards
+    game.hands[seat][rank], game.hand_sizes[seat] = left, size
+    game.held[seat] &= ~((left == 0) << rank)
+    if size == 0:
+        game.holders &= ~(1 << seat)
+
+
+@inlined
+def lay_book(game: Game, seat: int, rank: int) -> None:
+    announce(game, BOOK, seat, -1, rank, game.book_size)
+    give_up(game, seat, rank, game.book_size)
+    game.booked[rank] += game.book_size
+    game.in_play &= ~((game.booked[rank] == game.copies) << rank)
+    game.deficits[seat] = max(game.deficits[seat], game.most_books - game.books[seat])
+    game.books[seat] += 1
+    game.most_books = max(game.most_books, game.books[seat])
+
+
+@inlined
+def lay_books(game: Game, seat: int) -> None:
+    """Lay down every book in a hand."""
+    ranks = game.held[seat]
+    while ranks:
+        rank = lowest(ranks)
+        while game.hands[seat][rank] >= game.book_size:
+            lay_book(game, seat, rank)
+        ranks &= ranks - 1

@@ -1,0 +1,93 @@
+"""Names, numbers and truth values, read as people type them."""
+
+import math
+import numbers
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+
+from gofish_sim.errors import InputError, quoted, unknown
+
+LARGEST = 2**63 - 1
+_SUFFIXES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
+_COUNT = re.compile(
+    r"(?P<number>[+-]?(?:\d{1,3}(?:[, ]\d{3})+|\d+(?:_\d+)*(?:\.\d+)?(?:e[+-]?\d{1,2})?)) ?(?P<suffix>[kmbg]?)",
+    re.ASCII,
+)
+_TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+
+
+def folded(name: object) -> str:
+    """A name without the differences that do not matter: letter case, and `-` or a space for `_`."""
+    return re.sub(r"[-_\s]+", "_", str(name).strip().casefold())
+
+
+def choose(kind: str, name: object, valid: Iterable[str]) -> str:
+    """The one of `valid` that `name` spells."""
+    names = list(valid)
+    if name in names:
+        return str(name)
+    for candidate in names:
+        if isinstance(name, str) and folded(candidate) == folded(name):
+            return candidate
+    raise unknown(kind, name if isinstance(name, str) else quoted(name), names)
+
+
+def whole(what: str, value: object, low: int = 0, high: int = LARGEST) -> int:
+    """A whole number within bounds, which may be typed 1e6, 1M, 500k, 1_000_000 or 1,000,000."""
+    number = _whole_or_none(value)
+    if number is None:
+        raise InputError(f"{what} must be a whole number, not {quoted(value)}.")
+    if number < low and high == LARGEST:
+        raise InputError(f"{what} must be at least {low:,}, not {quoted(value)}.")
+    if not low <= number <= high:
+        raise InputError(f"{what} must be from {low:,} to {high:,}, not {quoted(value)}.")
+    return number
+
+
+def _whole_or_none(value: object) -> int | None:
+    if isinstance(value, bool):
+        return None
+    if isinstance(value, numbers.Integral):
+        return int(value)
+    if isinstance(value, float):
+        return int(value) if value.is_integer() else None
+    match = _COUNT.fullmatch(value.strip().lower()) if isinstance(value, str) and len(value) <= 28 else None
+    if not match or re.fullmatch(r"[+-]?\d{1,3}\.\d{3}", match[0]):  # 1.000 is one here and a thousand there
+        return None
+    number = Decimal(re.sub("[, _]", "", match["number"])) * _SUFFIXES[match["suffix"]]
+    return int(number) if number == number.to_integral_value() else None
+
+
+def real(what: str, value: object, low: float = -math.inf, high: float = math.inf) -> float:
+    """A finite number within bounds."""
+    try:
+        number = math.nan if isinstance(value, bool) else float(value)  # type: ignore[arg-type]
+    except (TypeError, ValueError, OverflowError):
+        number = math.nan
+    if not math.isfinite(number):
+        raise InputError(f"{what} must be a number, not {quoted(value)}.")
+    if not low <= number <= high:
+        bounds = f"at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"
+        raise InputError(f"{what} must be {bounds}, not {quoted(value)}.")
+    return number
+
+
+def truth(what: str, value: object) -> bool:
+    """True or false, also typed yes/no, on/off or 1/0."""
+    word = value.strip().lower() if isinstance(value, str) else quoted(value).lower()
+    if word not in _TRUTHS:
+        raise InputError(f"{what} must be true or false, not {quoted(value)}.")
+    return _TRUTHS[word]
+
+
+def assignments(what: str, items: Iterable[str]) -> dict[str, str]:
+    """`KEY=VALUE` strings as a dictionary. A key may not be given two different values."""
+    found: dict[str, tuple[str, str]] = {}
+    for item in items:
+        key, equals, value = (part.strip() for part in item.partition("="))
+        if not (key and equals and value):
+            raise InputError(f"{what} takes KEY=VALUE, not {quoted(item)}.")
+        if found.setdefault(folded(key), (key, value))[1] != value:
+            raise InputError(f"{what} gives {quoted(key)} twice, with different values.")
+    return dict(found.values())

@@ -1,0 +1,135 @@
+"""The compile cache: never stale, and never a reason for a run to fail.
+
+Numba's own check sees only the file that holds a function, not its callees. So the folder is named by a hash of all the
+package's compiled sources and of everything else that shapes machine code, and a strategy's entry by its fingerprint.
+"""
+
+import contextlib
+import functools
+import hashlib
+import os
+import re
+import shutil
+import sys
+import tempfile
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Any
+
+import llvmlite.binding
+import numba
+import numpy as np
+import platformdirs
+from numba.core import event
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.errors import NumbaError, NumbaWarning
+
+from gofish_sim.native.jit import JIT_OFF
+
+KEEP_FOLDERS = 4
+KEEP_FILES = 400  # two for each compiled strategy
+KEEP_SECONDS = 30 * 24 * 3600
+_COMPILED_PACKAGES = ("native", "game", "players", "runs")
+
+on_compile: ContextVar[Callable[[str], None] | None] = ContextVar("on_compile", default=None)
+"""Told what is being compiled, whenever the cache does not have it."""
+
+
+def compiled(function: Callable[..., Any], signature: Any, what: str, *, cache: bool = True) -> Any:
+    """`function` compiled for one signature, from the cache if it is there. With the JIT off, `function` itself."""
+    if JIT_OFF:
+        return function
+    with global_compiler_lock, _announcing(what), warnings.catch_warnings():
+        warnings.simplefilter("ignore", NumbaWarning)
+        if folder := cache and cache_folder():
+            for _attempt in range(2):
+                dispatcher = _dispatcher(function)
+                try:
+                    return _compile(_caching(dispatcher, folder), signature)
+                except NumbaError:
+                    raise
+                except Exception:  # a damaged entry raises whatever unpickling it happens to hit
+                    if dispatcher.signatures:  # only saving failed
+                        return dispatcher
+                    _remove(list(folder.glob(f"*/*.{function.__qualname__}-*")))
+        return _compile(_dispatcher(function), signature)
+
+
+def _dispatcher(function: Callable[..., Any]) -> Any:
+    return numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+
+
+def _compile(dispatcher: Any, signature: Any) -> Any:
+    dispatcher.compile(signature)
+    dispatcher.disable_compile()
+    return dispatcher
+
+
+def _caching(dispatcher: Any, folder: Path) -> Any:
+    config: Any = numba.config
+    folder.mkdir(parents=True, exist_ok=True)
+    before, config.CACHE_DIR = config.CACHE_DIR, str(folder)
+    try:
+        dispatcher.enable_caching()
+    finally:
+        config.CACHE_DIR = before
+    if not Path(dispatcher.stats.cache_path).is_relative_to(folder):  # Numba fell back to a folder with no hash
+        raise OSError(f"cannot write {folder}")
+    return dispatcher
+
+
+@contextlib.contextmanager
+def _announcing(what: str) -> Iterator[None]:
+    pending = [tell for tell in [on_compile.get()] if tell]
+
+    class FirstCompile(event.Listener):
+        def on_start(self, event: Any) -> None:
+            if pending:
+                pending.pop()(what)
+
+        def on_end(self, event: Any) -> None:
+            pass
+
+    with event.install_listener("numba:compile", FirstCompile()):
+        yield
+
+
+@functools.cache
+def cache_folder() -> Path | None:
+    """This build's folder in the cache, or None if it cannot be written."""
+    chosen = os.environ.get("GOFISH_SIM_CACHE") or os.environ.get("NUMBA_CACHE_DIR")
+    root = Path(chosen).absolute() if chosen else platformdirs.user_cache_path("gofish-sim")
+    folder = root / f"gofish-{_build_hash()}"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+        os.utime(folder)
+    except OSError:
+        return None
+    with contextlib.suppress(OSError):  # another process may be tidying too
+        _remove(_surplus(list(root.glob("gofish-" + "[0-9a-f]" * 16)), KEEP_FOLDERS))
+        _remove(_surplus(list(folder.glob("*/*.strategy_*")), KEEP_FILES))
+    return folder
+
+
+def _build_hash() -> str:
+    package = Path(__file__).parents[1]
+    sources = [path.read_bytes() for name in _COMPILED_PACKAGES for path in sorted((package / name).glob("*.py"))]
+    flags = sorted(item for item in os.environ.items() if re.fullmatch("NUMBA_(?!CACHE|.*THREAD).*", item[0]))
+    machine = llvmlite.binding.get_process_triple(), llvmlite.binding.get_host_cpu_name()
+    build = repr((sys.version, numba.__version__, np.__version__, machine, flags)).encode()
+    return hashlib.sha256(b"\0".join([build, *sources])).hexdigest()[:16]
+
+
+def _surplus(paths: list[Path], keep: int) -> list[Path]:
+    newest_first = sorted(((path.stat().st_mtime, path) for path in paths), reverse=True)
+    return [path for n, (when, path) in enumerate(newest_first) if n >= keep or time.time() - when > KEEP_SECONDS]
+
+
+def _remove(paths: list[Path]) -> None:
+    for path in paths:
+        with contextlib.suppress(OSError):
+            shutil.rmtree(path) if path.is_dir() else path.unlink()

@@ -1,0 +1,61 @@
+"""Decorators for functions that compiled code and plain Python both call."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from numba import config, types
+from numba.core.typing.templates import AbstractTemplate, infer_global, signature
+from numba.extending import lower_builtin, overload, overload_method, register_jitable
+
+F = TypeVar("F", bound=Callable[..., Any])
+Emit = Callable[[Any, Any, Any, Any], Any]  # (context, builder, signature, arguments) -> LLVM value
+
+JIT_OFF = bool(config.DISABLE_JIT)
+
+
+def inlined(function: F) -> F:
+    """Compile a function into each compiled caller. From Python it stays an ordinary function."""
+    return cast(F, register_jitable(forceinline=True, error_model="numpy")(function))
+
+
+def outlined(function: F) -> F:
+    """As `inlined`, but the compiler may keep it as a call: for large or rarely taken paths."""
+    return cast(F, register_jitable(error_model="numpy")(function))
+
+
+def compiled_meaning(owner: Any, of: str | Callable[..., Any]) -> Callable[[F], F]:
+    """Make a function the compiled meaning of a method, or of a built-in such as `len`, for one Numba type."""
+
+    def register(function: F) -> F:
+        @functools.wraps(function)
+        def resolve(first: Any, *others: Any, **keywords: Any) -> Any:
+            return function if first == owner else None
+
+        options = {"strict": False, "jit_options": {"forceinline": True}}
+        (overload_method(type(owner), of, **options) if isinstance(of, str) else overload(of, **options))(resolve)
+        return function
+
+    return register
+
+
+def primitive(result: Any, parameters: list[Any], emit: Emit) -> Callable[[F], F]:
+    """Give a Python function a twin of a few machine instructions. A parameter type of None takes any type."""
+
+    def attach(function: F) -> F:
+        class Typing(AbstractTemplate):
+            key = function
+
+            def generic(self, args: tuple[Any, ...], kws: dict[str, Any]) -> Any:
+                return signature(result, *(wanted or given for wanted, given in zip(parameters, args, strict=True)))
+
+        infer_global(function, types.Function(Typing))
+        lower_builtin(function, *[types.Any] * len(parameters))(emit)
+        return function
+
+    return attach
+
+
+def same_value(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    """The code for a primitive that changes only its argument's type."""
+    return args[0]

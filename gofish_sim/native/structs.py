@@ -1,0 +1,168 @@
+"""ctypes structures in compiled code.
+
+A structure is passed as one pointer, and `game.hands[seat][rank]` is one load: no reference counts, no check for a
+negative index, and no bounds check, so only the engine's own indices may reach it. Every integer field reads as a
+64-bit one. In plain Python the same expression reads the same memory and gives an ordinary `int`.
+"""
+
+import ctypes
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import int64, types
+from numba.core import cgutils
+from numba.core.imputils import lower_getattr_generic, lower_setattr_generic
+from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global, signature
+from numba.extending import NativeValue, lower_builtin, models, register_model, unbox
+
+from gofish_sim.native.bits import WORD
+from gofish_sim.native.jit import primitive
+
+BYTE = ir.IntType(8)
+
+
+class Pointer(types.Type):
+    """The compiled type of a ctypes structure or array."""
+
+    def __init__(self, ctype: Any) -> None:
+        self.ctype = ctype
+        super().__init__(ctype.__name__)
+
+
+register_model(Pointer)(models.OpaqueModel)
+
+
+def field_type(structure: Any, name: str) -> Any:
+    return dict(structure._fields_).get(name)
+
+
+def offset_by(builder: Any, pointer: Any, offset: Any) -> Any:
+    return builder.gep(pointer, [WORD(offset) if isinstance(offset, int) else offset], inbounds=True)
+
+
+def load(builder: Any, pointer: Any, ctype: Any) -> Any:
+    """The value of a number, or the pointer itself for a structure or an array."""
+    if isinstance(_numba_type(ctype), Pointer):
+        return pointer
+    value = builder.load(builder.bitcast(pointer, ir.IntType(8 * ctypes.sizeof(ctype)).as_pointer()))
+    return builder.icmp_unsigned("!=", value, BYTE(0)) if ctype is ctypes.c_bool else builder.zext(value, WORD)
+
+
+def _store(builder: Any, pointer: Any, ctype: Any, value: Any) -> None:
+    stored = ir.IntType(8 * ctypes.sizeof(ctype))
+    resize = builder.zext if value.type.width < stored.width else builder.trunc
+    builder.store(resize(value, stored), builder.bitcast(pointer, stored.as_pointer()))
+
+
+def _numba_type(ctype: Any) -> Any:
+    if issubclass(ctype, (ctypes.Structure, ctypes.Array)):
+        return Pointer(ctype)
+    return types.boolean if ctype is ctypes.c_bool else int64
+
+
+@infer_getattr
+class _Fields(AttributeTemplate):
+    key = Pointer
+
+    def generic_resolve(self, owner: Pointer, name: str) -> Any:
+        ctype = field_type(owner.ctype, name) if hasattr(owner.ctype, "_fields_") else None
+        return ctype and _numba_type(ctype)
+
+
+@lower_getattr_generic(Pointer)
+def _get_field(context: Any, builder: Any, owner: Pointer, pointer: Any, name: str) -> Any:
+    return load(builder, offset_by(builder, pointer, getattr(owner.ctype, name).offset), field_type(owner.ctype, name))
+
+
+@lower_setattr_generic(Pointer)
+def _set_field(context: Any, builder: Any, sig: Any, args: Any, name: str) -> None:
+    structure = sig.args[0].ctype
+    _store(builder, offset_by(builder, args[0], getattr(structure, name).offset), field_type(structure, name), args[1])
+
+
+def _item_type(owner: Any) -> Any:
+    is_array = isinstance(owner, Pointer) and issubclass(owner.ctype, ctypes.Array)
+    return _numba_type(owner.ctype._type_) if is_array else None
+
+
+def _item(builder: Any, sig: Any, args: Any) -> tuple[Any, Any]:
+    ctype = sig.args[0].ctype._type_
+    return offset_by(builder, args[0], builder.mul(args[1], WORD(ctypes.sizeof(ctype)))), ctype
+
+
+@infer_global(operator.getitem)
+class _GetItem(AbstractTemplate):
+    def generic(self, args: Any, kws: Any) -> Any:
+        item = _item_type(args[0])
+        return item and signature(item, args[0], int64)
+
+
+@infer_global(operator.setitem)
+class _SetItem(AbstractTemplate):
+    def generic(self, args: Any, kws: Any) -> Any:
+        item = _item_type(args[0])
+        return item and signature(types.none, args[0], int64, item)
+
+
+@lower_builtin(operator.getitem, Pointer, types.Integer)
+def _get_item(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    return load(builder, *_item(builder, sig, args))
+
+
+@lower_builtin(operator.setitem, Pointer, types.Integer, types.Any)
+def _set_item(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    _store(builder, *_item(builder, sig, args), args[2])
+    return context.get_dummy_value()
+
+
+@unbox(Pointer)
+def unbox_address(numba_type: Any, instance: Any, c: Any) -> Any:
+    """Hand compiled code a Python object by its `_address`."""
+    address = c.pyapi.object_getattr_string(instance, "_address")
+    pointer = c.pyapi.long_as_voidptr(address)
+    c.pyapi.decref(address)
+    return NativeValue(pointer)
+
+
+def caster(ctype: Any) -> Callable[[int], Any]:
+    """A function that takes an address and gives the `ctype` stored there."""
+
+    @primitive(
+        Pointer(ctype), [int64], lambda context, builder, sig, args: builder.inttoptr(args[0], BYTE.as_pointer())
+    )
+    def at(address: int) -> Any:
+        return ctype.from_address(address)
+
+    return at
+
+
+words_at = caster(ctypes.c_int64 * 2**40)
+
+
+@primitive(int64, [None], lambda context, builder, sig, args: builder.ptrtoint(args[0], WORD))
+def address_of(value: Any) -> int:
+    return ctypes.addressof(value)
+
+
+def _emit_clear(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    cgutils.memset(builder, args[0], WORD(ctypes.sizeof(sig.args[0].ctype)), 0)
+    return context.get_dummy_value()
+
+
+@primitive(types.none, [None], _emit_clear)
+def clear(value: Any) -> None:
+    """Zero a whole structure or array."""
+    ctypes.memset(ctypes.addressof(value), 0, ctypes.sizeof(value))
+
+
+def _emit_copy(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    to, source = (builder.inttoptr(address, BYTE.as_pointer()) for address in args[:2])
+    cgutils.raw_memcpy(builder, to, source, args[2], 1)
+    return context.get_dummy_value()
+
+
+@primitive(types.none, [int64, int64, int64], _emit_copy)
+def copy_bytes(to: int, source: int, size: int) -> None:
+    ctypes.memmove(to, source, size)
