@@ -1,0 +1,1 @@
+"""Strategies: how they are written, found, loaded and compiled."""

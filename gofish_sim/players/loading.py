@@ -1,0 +1,199 @@
+"""From what a user types, such as `memory:span=10` or `class/`, to entrants."""
+
+import functools
+import importlib.metadata
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from gofish_sim.errors import InputError, quoted, unknown
+from gofish_sim.inputs import assignments, choose, folded
+from gofish_sim.players.diagnosis import explain_exception
+from gofish_sim.players.entrant import Entrant
+from gofish_sim.players.sources import read_sources
+from gofish_sim.players.strategy import Strategy
+
+StrategySpec = str | os.PathLike[str] | Strategy | tuple[Strategy | str, Mapping[str, object]] | Entrant
+OnBroken = Callable[[str, InputError], None]
+ENTRY_POINTS = "gofish_sim.strategies"
+MAX_ENTRANTS = 200
+MAX_SPEC_LENGTH = 10_000
+
+
+def bundled(folder: str) -> Path:
+    """A folder that a wheel carries inside the package, and a checkout beside it."""
+    package = Path(__file__).parents[1]
+    return package / folder if (package / folder).is_dir() else package.parent / folder
+
+
+@functools.cache
+def built_ins() -> dict[str, Entrant]:
+    """The built-in strategies by name. A second variable bound to a strategy is an alias for it."""
+    found = {}
+    for path in sorted(bundled("strategies").glob("*.py")):
+        for name, entrant in _in_file(path).items():
+            found[name.replace("_", "-")] = replace(entrant, origin=entrant.strategy.name, built_in=True)
+    return found
+
+
+def installed() -> dict[str, importlib.metadata.EntryPoint]:
+    return {point.name: point for point in importlib.metadata.entry_points(group=ENTRY_POINTS)}
+
+
+def as_specs(strategies: Iterable[StrategySpec] | StrategySpec) -> list[StrategySpec]:
+    """A list of strategies, from a list or from a single one."""
+    is_pair = isinstance(strategies, tuple) and len(strategies) == 2 and isinstance(strategies[1], Mapping)
+    is_single = is_pair or isinstance(strategies, str) or not isinstance(strategies, Iterable)
+    return [strategies] if is_single else list(strategies)  # type: ignore[list-item, arg-type]
+
+
+def load_entrants(specs: Iterable[StrategySpec], on_broken: OnBroken | None = None) -> list[Entrant]:
+    """The entrants that the specs name, in order. A file that fails to load goes to `on_broken`, if there is one."""
+    entrants: list[Entrant] = []
+    loaded: dict[str, list[Entrant]] = {}
+    for spec in specs:
+        if isinstance(spec, str):
+            loaded[spec] = loaded[spec] if spec in loaded else _load(spec, on_broken)
+        entrants += loaded[spec] if isinstance(spec, str) else _load(spec, on_broken)
+        _check_count(len(entrants))
+    return entrants
+
+
+def load_one(spec: StrategySpec) -> Entrant:
+    """The entrant for a spec that must name exactly one."""
+    first, *others = load_entrants([spec])
+    if others:
+        raise InputError(f"{quoted(spec)} holds {1 + len(others)} strategies. Name one, such as {first.origin}.")
+    return first
+
+
+def distinctly_labelled(entrants: Iterable[Entrant]) -> list[Entrant]:
+    """The entrants, with `#2`, `#3` ... after a label that has come before."""
+    labelled: dict[str, Entrant] = {}
+    seen: Counter[str] = Counter()
+    for entrant in entrants:
+        label = entrant.label
+        while label in labelled:
+            seen[entrant.label] += 1
+            label = f"{entrant.label}#{seen[entrant.label] + 1}"
+        labelled[label] = replace(entrant, label=label)
+    return list(labelled.values())
+
+
+def _check_count(count: int) -> None:
+    if count > MAX_ENTRANTS:
+        raise InputError(f"There are more strategies than the limit of {MAX_ENTRANTS}.")
+
+
+def _load(spec: StrategySpec, on_broken: OnBroken | None) -> list[Entrant]:
+    if isinstance(spec, Entrant):
+        return [spec]
+    if isinstance(spec, Strategy):
+        return [Entrant(spec.name, spec.name, spec)]
+    if isinstance(spec, tuple) and len(spec) == 2 and isinstance(spec[1], Mapping):
+        changed = [entrant.with_parameters(spec[1]) for entrant in _load(spec[0], on_broken)]
+        return [replace(entrant, label=entrant.spec) for entrant in changed]
+    if not isinstance(spec, (str, os.PathLike)):
+        raise InputError(f"{quoted(spec)} is not a strategy. Give a name, a path, or a function marked @strategy.")
+    typed = os.fspath(spec).strip()
+    if len(typed) > MAX_SPEC_LENGTH:
+        raise InputError(f"A strategy string may be at most {MAX_SPEC_LENGTH:,} characters long.")
+    where, settings = _split(typed)
+    entrants = _find(where, on_broken)
+    parameters = assignments(f"The strategy {quoted(where)}", re.split(r",(?!\d{3})", settings) if settings else [])
+    suffix = typed[len(where) :]
+    return [replace(each.with_parameters(parameters), label=each.label + suffix) for each in entrants]
+
+
+def _split(typed: str) -> tuple[str, str]:
+    """Separate the parameters. A colon may also belong to `::`, to a drive letter, or to a file's name."""
+    for colon in list(re.finditer(r"(?<!:):(?![:\\/])", typed))[:8]:
+        where = typed[: colon.start()]
+        if os.path.exists(where.partition("::")[0]) or not os.path.exists(typed.partition("::")[0]):
+            return where, typed[colon.end() :]
+    return typed, ""
+
+
+def _find(where: str, on_broken: OnBroken | None) -> list[Entrant]:
+    file, _, name = where.partition("::")
+    is_path = bool(name) or file.lower().endswith(".py") or "/" in file or os.sep in file
+    if not is_path and (entrant := _named(where)):
+        return [replace(entrant, label=where)]
+    if os.path.isdir(file) and not name:
+        return _in_folder(Path(file), on_broken)
+    if not os.path.isfile(file):
+        raise _missing(file) if is_path else unknown("strategy", where, [*built_ins(), *installed()])
+    variables = _tried(file, on_broken)
+    if variables is None:
+        return []
+    if not variables:
+        raise InputError(f"{file} has no strategy. Mark a function with @strategy; `gofish-sim new` writes an example.")
+    if name:
+        return [replace(variables[choose(f"strategy in {file}:", name, variables)], label=where)]
+    return _labelled(file, variables)
+
+
+def _named(name: str) -> Entrant | None:
+    for known, entrant in built_ins().items():
+        if folded(known) == folded(name):
+            return entrant
+    for known, point in installed().items():
+        if folded(known) == folded(name):
+            try:
+                strategy = point.load()
+            except Exception as error:  # an installed package's import can fail in any way
+                raise InputError(f"Cannot load the installed strategy {known}: {explain_exception(error)}") from None
+            if not isinstance(strategy, Strategy):
+                raise InputError(f"The entry point {known} = {point.value} is not a function marked @strategy.")
+            return Entrant(known, known, strategy)
+    return None
+
+
+def _missing(file: str) -> InputError:
+    folder = os.path.dirname(file) or "."
+    nearby = [path.name for path in Path(folder).glob("*.py")] if os.path.isdir(folder) else []
+    hint = str(unknown("file", os.path.basename(file), nearby)).partition("Did you")[1:] if nearby else ()
+    return InputError(f"There is no strategy file or folder {quoted(file)}. {''.join(hint)}".strip())
+
+
+def _in_folder(folder: Path, on_broken: OnBroken | None) -> list[Entrant]:
+    files = sorted(str(path) for path in folder.glob("*.[pP][yY]") if path.is_file() and path.name[0] not in "._")
+    _check_count(len(files))
+    loaded = {file: _tried(file, on_broken) for file in files}
+    entrants = [entrant for file, variables in loaded.items() for entrant in _labelled(file, variables or {})]
+    if not entrants and None not in loaded.values():
+        raise InputError(f"The folder {folder} has no .py file with a function marked @strategy.")
+    return entrants
+
+
+def _tried(file: str, on_broken: OnBroken | None) -> dict[str, Entrant] | None:
+    try:
+        return _in_file(Path(file))
+    except InputError as error:
+        if on_broken is None:
+            raise
+        on_broken(file, error)
+        return None
+
+
+def _labelled(file: str, variables: Mapping[str, Entrant]) -> list[Entrant]:
+    """A file's strategies, without their aliases. A lone one goes by the file's name."""
+    first = {id(entrant.strategy): name for name, entrant in reversed(list(variables.items()))}
+    names = [name for name in variables if name in first.values()]
+    origins = [file] if len(names) == 1 else [f"{file}::{name}" for name in names]
+    return [replace(variables[name], label=text, origin=text) for name, text in zip(names, origins, strict=True)]
+
+
+def _in_file(path: Path) -> dict[str, Entrant]:
+    """The strategies that a file defines, and not those that it only imports, by variable."""
+    sources = read_sources(path)
+    module = sources.run(afresh=True)
+    strategies = {name: value for name, value in vars(module).items() if isinstance(value, Strategy)}
+    own = {name: value for name, value in strategies.items() if value.function.__module__ == module.__name__}
+    return {
+        name: Entrant(name, f"{path}::{name}", value, sources=sources, variable=name)
+        for name, value in (own or strategies).items()
+    }

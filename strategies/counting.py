@@ -1,0 +1,17 @@
+from gofish_sim import Mind, Rng, View, best_ask, chance, strategy
+
+
+def progress(view: View, mind: Mind, target: int, rank: int) -> float:
+    """The chance of a hit, weighted toward the ranks closest to a book. A sure hit comes before any guess."""
+    hit = chance(view, target, rank)
+    pile = view.hand[rank] + 0.01
+    return float(hit * pile * pile + 100 * (hit == 1.0))
+
+
+@strategy
+def counting(view: View, mind: Mind, rng: Rng) -> tuple[int, int]:
+    """Count the unseen cards, and make the ask with the best expected progress toward a book."""
+    return best_ask(progress, view, mind, rng)
+
+
+card_counting = counting
