@@ -1,0 +1,4 @@
+from gofish_sim.cli.app import main
+
+if __name__ == "__main__":
+    main()

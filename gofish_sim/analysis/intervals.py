@@ -1,0 +1,80 @@
+"""Estimates and 95% intervals from the moments of a ratio over rounds.
+
+Games that share a deal are not independent, but rounds are: each is a fresh deal at every table. Taking the variance
+between rounds also leaves out the differences between tables, which are fixed by the schedule and are not noise.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
+
+MIN_ROUNDS = 5  # fewer say too little about the variance
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """`value` is None where nothing was observed. `error` is the standard error, and has `rounds - 1` degrees of freedom."""
+
+    value: float | None
+    low: float
+    high: float
+    error: float
+    rounds: int
+
+    @property
+    def interval(self) -> list[float]:
+        return [self.low, self.high]
+
+
+def t_quantile(probability: float, freedom: int) -> float:
+    """Student's t: exact for 1 and 2 degrees of freedom, then by Abramowitz and Stegun's series 26.7.5."""
+    if freedom <= 2:
+        a = 2 * probability - 1
+        return math.tan(math.pi * a / 2) if freedom <= 1 else a * math.sqrt(2 / (1 - a * a))
+    z = NormalDist().inv_cdf(probability)
+    terms = (
+        (z**3 + z) / 4,
+        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
+        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
+        (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
+    )
+    return z + sum(term / freedom**power for power, term in enumerate(terms, 1))
+
+
+def standard_error(moments: Sequence[int]) -> float:
+    """Of the ratio of two sums over rounds, by the delta method. Integers keep the subtraction exact."""
+    rounds, x, n, xx, xn, nn = moments
+    if rounds < 2:
+        return 0.0
+    return math.sqrt(max(xx * n * n - 2 * xn * x * n + nn * x * x, 0) * rounds / (rounds - 1) / n**4)
+
+
+def proportion(moments: Sequence[int], per_deal: float, whole: int = 1) -> Estimate:
+    """A rate from 0 to 1, whose amounts are counted in parts of `whole` and which has `per_deal` counts in a deal.
+
+    This is Wilson's interval at the sample size that matches the measured variance (Korn and Graubard, 1998). With
+    too few rounds, or no variation among them, it assumes the worst: that each deal is a single coin toss.
+    """
+    rounds, x, n = moments[:3]
+    if n == 0:
+        return Estimate(None, 0.0, 1.0, 0.5, 0)
+    rate, error = x / (n * whole), standard_error(moments) / whole
+    if rounds >= MIN_ROUNDS and error > 0:
+        size, z = rate * (1 - rate) / error**2, t_quantile(0.975, rounds - 1)
+    else:
+        size, z = max(rounds, n / per_deal), NormalDist().inv_cdf(0.975)
+    centre = (rate + z * z / (2 * size)) / (1 + z * z / size)
+    half = z * math.sqrt(rate * (1 - rate) / size + z * z / (4 * size * size)) / (1 + z * z / size)
+    low, high = max(0.0, min(rate, centre - half)), min(1.0, max(rate, centre + half))
+    return Estimate(rate, low, high, error if rounds >= MIN_ROUNDS and error > 0 else half / z, rounds)
+
+
+def mean(moments: Sequence[int], most: float) -> Estimate:
+    """The mean of something from 0 to `most`, with Student's interval. One round says nothing, so gives that range."""
+    rounds, x, n = moments[:3]
+    if rounds < 2:
+        return Estimate(x / n if n else None, 0.0, float(most), most / 2, rounds)
+    error = standard_error(moments)
+    half = t_quantile(0.975, rounds - 1) * error
+    return Estimate(x / n, max(0.0, x / n - half), min(float(most), x / n + half), error, rounds)

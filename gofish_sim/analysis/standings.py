@@ -1,0 +1,21 @@
+"""The standings, as a flat table."""
+
+from typing import Any
+
+from gofish_sim.analysis.summary import Summary
+
+
+def standings_rows(summary: Summary) -> list[dict[str, Any]]:
+    """A row for each strategy, with each interval as two columns."""
+    return [flattened({key: value for key, value in each.items() if key != "books"}) for each in summary["strategies"]]
+
+
+def flattened(record: dict[str, Any]) -> dict[str, Any]:
+    """A record with `x_ci` split into `x_low` and `x_high`."""
+    flat: dict[str, Any] = {}
+    for key, value in record.items():
+        if key.endswith("_ci"):
+            flat[f"{key[:-3]}_low"], flat[f"{key[:-3]}_high"] = value or (None, None)
+        else:
+            flat[key] = value
+    return flat

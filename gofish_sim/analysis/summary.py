@@ -1,0 +1,99 @@
+"""A run's summary: the JSON document that every table, chart and report is drawn from."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gofish_sim.analysis.intervals import Estimate, mean, proportion
+from gofish_sim.game.state import ENDINGS, STALLED
+from gofish_sim.runs.setup import Setup
+from gofish_sim.runs.tally import WHOLE_WIN, Tally
+
+Summary = dict[str, Any]
+PERCENTILES = (5, 25, 50, 75, 95, 99)
+
+
+def summarize(setup: Setup, tally: Tally, planned: int) -> Summary:
+    """The summary of at least one whole round."""
+    ties, stalls = (proportion(tally.game_ratio(name), setup.players) for name in ("ties", "stalls"))
+    return {
+        "games": tally.games,
+        "planned_games": planned,
+        "partial": tally.games < planned,
+        "seed": setup.seed,
+        "players": setup.players,
+        "rules": setup.rules.to_dict(),
+        "digest": tally.digest,
+        "strategies": [_strategy(setup, tally, entrant) for entrant in range(len(setup.labels))],
+        "seats": [_seat(setup, tally, seat) for seat in range(setup.players)],
+        "head_to_head": _head_to_head(setup, tally),
+        "asks": _length(setup, tally, "asks"),
+        "turns": _length(setup, tally, "turns"),
+        **named("tie_rate", ties),
+        **named("stalled_rate", stalls),
+        "stalled_games": int(tally.sums["endings"][STALLED]),
+        "endings": dict(zip(ENDINGS[1:], tally.sums["endings"][1:].tolist(), strict=True)),
+        "notable_games": tally.notable(),
+    }
+
+
+def named(name: str, estimate: Estimate) -> dict[str, Any]:
+    return {name: estimate.value, f"{name}_ci": estimate.interval}
+
+
+def win_rate(setup: Setup, tally: Tally, entrant: int) -> Estimate:
+    return proportion(tally.entrant_ratio(entrant), setup.players, WHOLE_WIN)
+
+
+def seat_win_rate(setup: Setup, tally: Tally, seat: int) -> Estimate:
+    return proportion(tally.seat_ratio(seat), setup.players if len(setup.labels) > 1 else 1, WHOLE_WIN)
+
+
+def _strategy(setup: Setup, tally: Tally, entrant: int) -> dict[str, Any]:
+    books = tally.sums["books"][entrant].tolist()
+    wins, ties, losses = tally.sums["outcomes"][entrant].tolist()
+    return {
+        "name": setup.labels[entrant],
+        **named("win_rate", win_rate(setup, tally, entrant)),
+        "seats_played": sum(books),
+        "wins": wins,
+        "ties": ties,
+        "losses": losses,
+        "mean_books": sum(n * seats for n, seats in enumerate(books)) / sum(books) if sum(books) else None,
+        "books": books,
+    }
+
+
+def _seat(setup: Setup, tally: Tally, seat: int) -> dict[str, Any]:
+    mean_books = int(tally.sums["seat_books"][seat]) / tally.games
+    return {"seat": seat, **named("win_rate", seat_win_rate(setup, tally, seat)), "mean_books": mean_books}
+
+
+def _head_to_head(setup: Setup, tally: Tally) -> dict[str, Any]:
+    """How often the row's strategy finishes ahead of the column's at the same table, a level finish counting half."""
+    size = len(setup.labels)
+    rates: list[list[float | None]] = [[None] * size for _ in range(size)]
+    intervals: list[list[list[float] | None]] = [[None] * size for _ in range(size)]
+    for a in range(size):
+        for b in range(a + 1, size):
+            ahead = proportion(tally.pair_ratio(a, b), setup.players, 2)
+            if ahead.value is not None:
+                rates[a][b], intervals[a][b] = ahead.value, ahead.interval
+                rates[b][a], intervals[b][a] = 1 - ahead.value, [1 - ahead.high, 1 - ahead.low]
+    return {"rate": rates, "rate_ci": intervals}
+
+
+def _length(setup: Setup, tally: Tally, unit: str) -> dict[str, Any]:
+    counts: NDArray[np.int64] = np.trim_zeros(tally.sums[unit], "b")
+    average, running = mean(tally.game_ratio(unit), setup.rules.max_asks), np.cumsum(counts)
+    squares = math.fsum(games * (length - (average.value or 0)) ** 2 for length, games in enumerate(counts.tolist()))
+    return {
+        **named("mean", average),
+        "sd": math.sqrt(squares / max(tally.games - 1, 1)),
+        "min": int(np.flatnonzero(counts)[0]),
+        "max": len(counts) - 1,
+        "quantiles": {f"p{p}": int(np.searchsorted(100 * running, p * tally.games)) for p in PERCENTILES},
+        "histogram": counts.tolist(),
+    }

@@ -1,0 +1,77 @@
+"""The `gofish-sim` command: its subcommands, and how it ends."""
+
+import contextlib
+import functools
+import os
+import signal
+import sys
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+
+import gofish_sim
+from gofish_sim.cli import run
+from gofish_sim.errors import InputError, RunError
+from gofish_sim.reports.text import printable
+
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+COMMANDS: list[Callable[..., None]] = [
+    run.run,
+    run.report,
+]
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["--help", "-h"]},
+)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"gofish-sim {gofish_sim.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _about(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Go Fish strategy simulation: millions of seeded games, and answers with error bars."""
+
+
+def _with_exit_status(command: Callable[..., None]) -> Callable[..., None]:
+    @functools.wraps(command)
+    def guarded(**arguments: Any) -> None:
+        try:
+            command(**arguments)
+        except (InputError, RunError) as error:
+            print("Error:", printable(str(error), keep="\n"), file=sys.stderr)
+            raise typer.Exit(BAD_INPUT if isinstance(error, InputError) else FAILED) from None
+        except KeyboardInterrupt:
+            raise typer.Exit(INTERRUPTED) from None
+
+    return guarded
+
+
+for _command in COMMANDS:
+    app.command()(_with_exit_status(_command))
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="gofish-sim")
+    except SystemExit as ending:
+        if ending.code not in (FAILED, INTERRUPTED):
+            raise
+        for stream in (sys.stdout, sys.stderr):
+            with contextlib.suppress(OSError):
+                stream.flush()
+        os._exit(ending.code)  # a thread may still be in a strategy that never returns, or in the compiler

@@ -1,0 +1,45 @@
+"""Options that mean the same in every command. Numbers arrive as text, so that `1M` and `1e6` can be read."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from gofish_sim.errors import InputError
+from gofish_sim.inputs import assignments
+
+GAME, WORK, OUTPUT = "The game", "The work", "Output"
+STRATEGY_HELP = "A name, bot.py, bot.py::name or a folder, with any parameters: memory:span=10,denials=false."
+
+
+def option(name: str, metavar: str | None, panel: str, help: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=help, rich_help_panel=panel)
+
+
+Rules = Annotated[str, option("--rules", "NAME|FILE", GAME, "A preset (see 'gofish-sim rules') or a TOML file.")]
+Set = Annotated[list[str] | None, option("--set", "KEY=VALUE", GAME, "Change one rule switch. Repeatable.")]
+Players = Annotated[str | None, option("--players", "N", GAME, "Seats at each table; 2 unless given.")]
+Seed = Annotated[str, option("--seed", "N", GAME, "The same seed gives the same games.")]
+Jobs = Annotated[str | None, option("--jobs", "N", WORK, "Workers; one for each usable core unless given.")]
+Scheduler = Annotated[str | None, option("--scheduler", "ADDRESS", WORK, "Play on this Dask cluster.")]
+Timeout = Annotated[
+    str | None,
+    option("--timeout", "SECONDS", WORK, "Give up when no game finishes for this long; 120 unless given, 0 for never."),
+]
+Out = Annotated[
+    Path | None, option("--out", "DIR", OUTPUT, "A folder for the results; a new one under results/ unless given.")
+]
+NoSave = Annotated[bool, option("--no-save", None, OUTPUT, "Write no results.")]
+Resume = Annotated[bool, option("--resume", None, OUTPUT, "Finish the run in --out, or extend it to more --games.")]
+Json = Annotated[bool, option("--json", None, OUTPUT, "Print one JSON document and nothing else.")]
+
+
+def switches(settings: list[str] | None) -> dict[str, str]:
+    return assignments("--set", settings or [])
+
+
+def refuse_conflicts(out: Path | None, no_save: bool, resume: bool) -> None:
+    if no_save and (out or resume):
+        raise InputError(f"--no-save writes nothing, so it cannot go with {'--out' if out else '--resume'}.")
+    if resume and not out:
+        raise InputError("To resume, name the run's folder with --out.")

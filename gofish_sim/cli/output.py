@@ -1,0 +1,55 @@
+"""Where a command's results go: the screen, JSON, a folder."""
+
+import contextlib
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+
+from gofish_sim.cli.options import refuse_conflicts
+from gofish_sim.runs.files import is_empty, new_folder, to_json
+
+
+def console(*, stderr: bool = False) -> Console:
+    """A console that takes no text for markup."""
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def print_json(document: Any) -> None:
+    sys.stdout.write(to_json(document))
+
+
+@contextlib.contextmanager
+def stdout_kept_clean(as_json: bool) -> Iterator[None]:
+    """For `--json`: send whatever strategies print, here or in worker processes, to standard error."""
+    if not as_json:
+        yield
+        return
+    sys.stdout.flush()
+    real = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            yield
+    finally:
+        os.dup2(real, 1)
+        os.close(real)
+
+
+@contextlib.contextmanager
+def destination(kind: str, out: Path | None, no_save: bool, resume: bool = False) -> Iterator[Path | None]:
+    """The folder that `--out` and `--no-save` ask for. One that we chose is removed again if nothing was put in it."""
+    refuse_conflicts(out, no_save, resume)
+    if out or no_save:
+        yield out
+        return
+    folder = new_folder(kind)
+    try:
+        yield folder
+    finally:
+        if is_empty(folder):
+            shutil.rmtree(folder, ignore_errors=True)

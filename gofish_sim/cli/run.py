@@ -1,0 +1,60 @@
+"""`run` and `report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import gofish_sim
+from gofish_sim.cli import options
+from gofish_sim.cli.output import destination, print_json, stdout_kept_clean
+from gofish_sim.game.presets import DEFAULT_RULES
+
+
+def run(
+    strategies: Annotated[list[str] | None, typer.Argument(metavar="[STRATEGY]...", help=options.STRATEGY_HELP)] = None,
+    rules: options.Rules = DEFAULT_RULES,
+    set_: options.Set = None,
+    players: options.Players = None,
+    table: Annotated[
+        bool, options.option("--table", None, options.GAME, "The strategies are one table, a seat each.")
+    ] = False,
+    games: Annotated[
+        str, options.option("--games", "N", options.GAME, "Games in all, rounded up to whole rounds.")
+    ] = "1M",
+    seed: options.Seed = "0",
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    timeout: options.Timeout = None,
+    out: options.Out = None,
+    no_save: options.NoSave = False,
+    resume: options.Resume = False,
+    as_json: options.Json = False,
+) -> None:
+    """Play a tournament; by default random, memory and counting."""
+    from gofish_sim.workflows.run import DEFAULT_STRATEGIES
+
+    with stdout_kept_clean(as_json), destination("run", out, no_save, resume) as folder:
+        results = gofish_sim.run(
+            strategies or DEFAULT_STRATEGIES,
+            rules=rules,
+            switches=options.switches(set_),
+            players=players,
+            table=table,
+            games=games,
+            seed=seed,
+            jobs=jobs,
+            out=folder,
+            resume=resume,
+            scheduler=scheduler,
+            timeout=timeout,
+            progress=True,
+        )
+    print_json(results.to_dict())
+
+
+def report(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A results folder.")], as_json: options.Json = False
+) -> None:
+    """Rebuild the tables, charts and HTML report from stored results."""
+    print_json(gofish_sim.report(folder).to_dict())

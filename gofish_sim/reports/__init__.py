@@ -1,0 +1,1 @@
+"""Summaries made readable: the terminal, charts, CSV and HTML."""

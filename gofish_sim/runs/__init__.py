@@ -1,0 +1,1 @@
+"""Playing many games: who meets whom, the workers, the totals and the store."""

@@ -1,0 +1,147 @@
+"""`manifest.json`: what a results folder is a run of. It is data only, and reading it runs nothing."""
+
+import functools
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+import gofish_sim
+from gofish_sim.errors import InputError, quoted
+from gofish_sim.game.presets import preset_rules
+from gofish_sim.game.rules import MAX_PLAYERS, SWITCHES
+from gofish_sim.inputs import whole
+from gofish_sim.players.loading import MAX_ENTRANTS
+from gofish_sim.runs.files import to_json, write_file
+from gofish_sim.runs.schedule import Schedule
+from gofish_sim.runs.setup import Setup
+from gofish_sim.runs.tournament import MAX_GAMES, Tournament, read_seed
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+MAX_MANIFEST_BYTES = 256_000_000
+_STRATEGY_FIELDS = {
+    **dict.fromkeys(("label", "spec", "name", "deck_name", "variant"), str),
+    "built_in": bool,
+    "compiled": bool,
+    "parameters": dict,
+    "source": dict,
+}
+
+
+@dataclass(frozen=True)
+class Manifest:
+    setup: Setup
+    games: int  # planned; the folder may hold fewer
+    strategies: tuple[dict[str, Any], ...]
+
+    @classmethod
+    def of(cls, tournament: Tournament, games: int) -> Self:
+        schedule = tournament.setup.schedule
+        strategies = [
+            {"label": each.label, "spec": each.spec, "name": each.strategy.name, "deck_name": name, "variant": variant}
+            | {"built_in": each.built_in, "compiled": each.strategy.compiled}
+            | {"parameters": {key: _storable(each.mind[key]) for key in each.strategy.parameters}}
+            | {"source": each.source_text()}
+            for each, name, variant in zip(tournament.entrants, schedule.names, schedule.variants, strict=True)
+        ]
+        return cls(tournament.setup, games, tuple(strategies))
+
+    @functools.cached_property
+    def run_id(self) -> str:
+        """A fingerprint that each shard carries, so that one from another run is not taken for this run's."""
+        return hashlib.sha256(json.dumps(dict(self._facts()), sort_keys=True).encode()).hexdigest()[:16]
+
+    def differences(self, other: "Manifest") -> list[str]:
+        """How the games of `other` would differ from these, in words."""
+        theirs = dict(other._facts())
+        changed = [(what, value, theirs[what]) for what, value in self._facts() if theirs.get(what, value) != value]
+        return [
+            f"{what} has changed" if what.startswith("the source") else f"{what} was {quoted(old)}, now {quoted(new)}"
+            for what, old, new in changed
+        ]
+
+    def _facts(self) -> Iterator[tuple[str, Any]]:
+        setup = self.setup
+        yield from {"the seed": setup.seed, "players": setup.players, "the table": setup.schedule.table}.items()
+        yield from ((f"the rule {key}", getattr(setup.rules, key)) for key in SWITCHES)
+        yield "design measures", setup.measures
+        yield "the list of strategies", [each["deck_name"] for each in self.strategies]
+        for number, each in enumerate(self.strategies, 1):
+            who = f"strategy {number} ({each['name']})"
+            yield from ((f"the parameter {key} of {who}", value) for key, value in each["parameters"].items())
+            yield f"the source of {who}", each["source"]
+
+    def write(self, folder: Path) -> None:
+        setup = self.setup
+        rules = setup.rules.to_dict() | {"base": setup.rules.base}
+        configuration = {"games": self.games, "seed": setup.seed, "players": setup.players, "rules": rules}
+        configuration |= {"table": setup.schedule.table, "measures": setup.measures, "strategies": self.strategies}
+        write_manifest(folder, "run", configuration)
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        document = read_manifest(folder)
+        if document["kind"] != "run":
+            raise InputError(f"{folder} holds a {document['kind']}, not a run.")
+        try:
+            return cls._parse(document)
+        except (InputError, KeyError, TypeError, AttributeError) as error:
+            reason = f"it has no {error}" if isinstance(error, KeyError) else str(error)
+            raise InputError(f"{folder / MANIFEST} is damaged: {reason}") from None
+
+    @classmethod
+    def _parse(cls, document: dict[str, Any]) -> Self:
+        strategies, stored = tuple(document["strategies"]), document["rules"]
+        whole("The number of strategies", len(strategies), 1, MAX_ENTRANTS)
+        typed = [(each[key], kind) for each in strategies for key, kind in _STRATEGY_FIELDS.items()]
+        typed += [(stored["name"], str), (document["measures"], bool)]
+        if not all(isinstance(value, kind) for value, kind in typed):
+            raise TypeError("a field has the wrong type.")
+        players = whole("players", document["players"], 2, MAX_PLAYERS)
+        rules = replace(preset_rules(stored["base"]), name=stored["name"], max_players=MAX_PLAYERS)
+        rules = rules.changed({key: stored[key] for key in SWITCHES}).for_players(players)
+        table = document["table"] and tuple(whole("A seat", n, 0, len(strategies) - 1) for n in document["table"])
+        if table is not None and len(table) != players:
+            raise TypeError("its table does not have a seat for each player.")
+        fields = ("deck_name", "variant", "label", "spec")
+        names, variants, labels, specs = (tuple(each[key] for each in strategies) for key in fields)
+        schedule = Schedule(read_seed(document["seed"]), players, names, variants, table)
+        games = whole("games", document["games"], 1, MAX_GAMES + schedule.round_size)
+        return cls(Setup(rules, schedule, labels, specs, document["measures"]), games, strategies)
+
+
+def _storable(value: Any) -> Any:
+    """JSON has no infinity and no NaN, which a strategy may start its memory with."""
+    return repr(value) if isinstance(value, float) and value - value != 0 else value
+
+
+def write_manifest(folder: Path, kind: str, configuration: dict[str, Any]) -> None:
+    header = {"format_version": FORMAT_VERSION, "package_version": gofish_sim.__version__, "kind": kind}
+    write_file(folder / MANIFEST, to_json(header | configuration))
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    """The manifest of any kind of results folder, in a format that this version reads."""
+    path = folder / MANIFEST
+    try:
+        if path.stat().st_size > MAX_MANIFEST_BYTES:
+            raise ValueError("it is too large")
+        document: dict[str, Any] = json.loads(path.read_bytes())
+    except (FileNotFoundError, NotADirectoryError):
+        raise InputError(f"{folder} is not a results folder: there is no {path}.") from None
+    except (OSError, ValueError, RecursionError) as error:
+        raise InputError(f"Cannot read {path}: {error}.") from None
+    version = document.get("format_version") if isinstance(document, dict) else None
+    if type(version) is not int or version < 1:
+        raise InputError(f"{path} is damaged or is not ours: it has no format version.")
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"{folder} is in format version {quoted(version)}, which is newer than this gofish-sim "
+            f"{gofish_sim.__version__} reads ({FORMAT_VERSION}). Upgrade gofish-sim to open it."
+        )
+    if not isinstance(document.get("kind"), str):
+        raise InputError(f"{path} is damaged: it does not say what kind of results it holds.")
+    return document

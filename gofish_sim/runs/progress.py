@@ -1,0 +1,25 @@
+"""What a long job tells its user along the way."""
+
+from typing import Self
+
+
+class Progress:
+    """A context manager that listens to a job. This one says nothing."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        pass
+
+    def begin(self, what: str, games: int) -> None:
+        """Start counting toward a number of games."""
+
+    def advance(self, games: int) -> None:
+        """Count games that were just played."""
+
+    def skip(self, games: int) -> None:
+        """Count games that needed no playing, and so say nothing of the speed."""
+
+    def note(self, text: str) -> None:
+        """Say something that should stay on the screen."""

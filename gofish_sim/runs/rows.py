@@ -1,0 +1,70 @@
+"""A finished game as one row of 64-bit integers."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gofish_sim.game.events import ASK, BOOK, unpacked
+from gofish_sim.game.loop import winners
+from gofish_sim.game.state import MEASURES, Game
+from gofish_sim.native.bits import has
+from gofish_sim.native.jit import inlined, outlined
+
+Rows = NDArray[np.int64]
+
+# A row is OUTCOME, then each seat's entrant, then each seat's books, then MEASURED if the run takes design measures.
+OUTCOME = ("game", "asks", "turns", "ending", "winners", "comeback")
+MEASURED = ("hits", "choices", "lead_changes", "trailed_at_half")
+GAME, ASKS, TURNS, ENDING, WINNERS, COMEBACK, SEATS = range(len(OUTCOME) + 1)
+HITS, CHOICES, LEAD_CHANGES, TRAILED = range(len(MEASURED))
+
+
+def column_names(players: int, measures: bool) -> list[str]:
+    by_seat = [f"{kind}_{seat}" for kind in ("strategy", "books") for seat in range(players)]
+    return [*OUTCOME, *by_seat, *(MEASURED if measures else ())]
+
+
+@inlined
+def write_outcome(game: Game, row: Any) -> None:
+    won, comeback = winners(game), 0
+    for seat in range(game.players):
+        row[SEATS + game.players + seat] = game.books[seat]
+        comeback = max(comeback, has(won, seat) * max(game.deficits[seat], game.most_books - game.books[seat]))
+    row[ASKS], row[TURNS], row[ENDING], row[WINNERS], row[COMEBACK] = game.asks, game.turns, game.ending, won, comeback
+    if game.tracks & MEASURES:
+        _write_measures(game, row, SEATS + 2 * game.players)
+
+
+@outlined
+def _write_measures(game: Game, row: Any, first: int) -> None:
+    """Measure the game from its log, counting the row's books up again from zero as they were laid."""
+    books = SEATS + game.players
+    for seat in range(game.players):
+        row[books + seat] = 0
+    asks = hits = most = lead_changes = 0
+    leader, level, leaders_at_half = -1, game.everyone, game.everyone
+    for index in range(game.event_count):
+        kind, seat, _, _, cards = unpacked(game.log[index])
+        if kind == ASK:
+            lead_changes, leader = _lead(level, lead_changes, leader)
+            asks += 1
+            hits += cards > 0
+        elif kind == BOOK:
+            row[books + seat] += 1
+            if row[books + seat] >= most:
+                level = 1 << seat | (level if row[books + seat] == most else 0)
+                most = row[books + seat]
+        if asks <= game.asks // 2:
+            leaders_at_half = level
+    row[first + HITS], row[first + CHOICES] = hits, game.choices
+    row[first + LEAD_CHANGES] = _lead(level, lead_changes, leader)[0]
+    row[first + TRAILED] = row[WINNERS] & leaders_at_half == 0
+
+
+@inlined
+def _lead(level: int, changes: int, leader: int) -> tuple[int, int]:
+    """Count a change if the set of seats with most books is now one seat, and another led alone before it."""
+    if level & (level - 1) or level == leader:
+        return changes, leader
+    return changes + (leader != -1), level

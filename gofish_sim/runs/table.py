@@ -1,0 +1,99 @@
+"""A table in memory: the entrants' code and minds, wired to the engine."""
+
+import ctypes
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from gofish_sim.game.loop import Ask
+from gofish_sim.game.state import EVERYTHING, LOG, MEASURES, Game, blank_game, new_game
+from gofish_sim.game.streams import Rng
+from gofish_sim.game.view import View
+from gofish_sim.native.jit import JIT_OFF
+from gofish_sim.players.compiler import MachineCode, as_ask, compile_strategy, compiled_mind
+from gofish_sim.players.entrant import Entrant
+from gofish_sim.players.strategy import python_mind
+from gofish_sim.runs.batch import ILLEGAL, NO_ASK, WAITING, Batch, engine
+from gofish_sim.runs.rows import SEATS, Rows, column_names
+from gofish_sim.runs.tournament import Tournament
+
+
+class IllegalAsk(Exception):
+    """A strategy's answer was not a legal ask. Its arguments are the target and the rank."""
+
+
+class Player:
+    """An entrant made ready to play: compiled, unless it is plain Python."""
+
+    def __init__(self, entrant: Entrant) -> None:
+        self.entrant, self.values = entrant, entrant.mind
+        self.code: MachineCode | None = None
+        self.mind = np.zeros(0, np.uint8)
+        if entrant.strategy.compiled and not JIT_OFF:
+            self.code = compile_strategy(entrant.strategy)
+            self.mind = compiled_mind(entrant.strategy, self.values)  # type: ignore[assignment]
+
+    def sit_down(self, rng: Rng) -> tuple[Any, Any, Rng]:
+        """The function, a fresh mind and a private copy of the stream, for calling one seat's strategy from Python."""
+        if self.code:
+            return self.code.call, self.mind.copy()[0], Rng(rng._state)
+        return self.entrant.strategy.function, python_mind(self.values), Rng(rng._state)
+
+
+class Table:
+    """Plays the games from `start` up to `stop`. With `by_hand`, the engine stops for every ask."""
+
+    def __init__(
+        self, tournament: Tournament, players: Sequence[Player], start: int, stop: int, *, by_hand: bool = False
+    ) -> None:
+        self.setup, self.players, self.advance = tournament.setup, players, engine()
+        codes = [None if by_hand else player.code for player in players]
+        tracks = LOG | MEASURES if tournament.measures else 0
+        for code in codes:
+            tracks |= code.needs if code else EVERYTHING
+        self.game = new_game(tournament.rules, tournament.players, tracks)
+        self.start = start
+        self.rows: Rows = np.empty((stop - start, len(column_names(tournament.players, tournament.measures))), np.int64)
+        self._plan = plan = tournament.setup.schedule.plan(start, stop)
+        self._entrants = np.array(
+            [(c.address if c else 0, p.mind.ctypes.data, p.mind.nbytes) for c, p in zip(codes, players, strict=True)]
+        )
+        self._minds = np.zeros((tournament.players, max(player.mind.nbytes for player in players) // 8 + 16), np.int64)
+        self._windows: list[Game] = [] if all(codes) else [blank_game() for _ in self._minds]
+        self._views: dict[int, View] = {}
+        self._seated: dict[int, tuple[int, Any, Any, Rng]] = {}
+        self.batch = batch = Batch(index=start, stop=stop, place=plan.place, lap=plan.lap, plan_length=len(plan.rows))
+        batch.game, batch.entrants = ctypes.addressof(self.game), self._entrants.ctypes.data
+        batch.plan, batch.row, batch.row_width = plan.rows.ctypes.data, self.rows.ctypes.data, self.rows.shape[1]
+        batch.minds[: len(self._minds)] = [mind.ctypes.data for mind in self._minds]
+        batch.windows[: len(self._windows)] = [ctypes.addressof(window) for window in self._windows]
+
+    def play_all(self) -> None:
+        """Play every game. A strategy's exception, or `IllegalAsk`, leaves the table as it was when that happened."""
+        advance, address, choice = self.advance, ctypes.addressof(self.batch), self.choice
+        status = advance(address, NO_ASK, NO_ASK)
+        while status == WAITING:
+            status = advance(address, *choice())
+        if status == ILLEGAL:
+            raise IllegalAsk(self.batch.target, self.batch.rank)
+
+    def choice(self) -> Ask:
+        """Ask the strategy of the seat that the engine is waiting for."""
+        seat, index = self.game.asker, self.batch.index
+        seated = self._seated.get(seat)
+        if seated is None or seated[0] != index:
+            seated = self._seated[seat] = index, *self.player_at(seat).sit_down(self.game.rngs[seat])
+            if seat not in self._views:
+                self._views[seat] = View(self._windows[seat])
+        target, rank = as_ask(seated[1](self._views[seat], seated[2], seated[3]))
+        if not 0 <= target | rank < 2**31:  # the engine checks the rest; these would not even reach it intact
+            raise IllegalAsk(target, rank)
+        return target, rank
+
+    def player_at(self, seat: int) -> Player:
+        return self.players[int(self.rows[min(self.batch.index - self.start, len(self.rows) - 1), SEATS + seat])]
+
+    def halt(self) -> None:
+        """From another thread: stop after the game in progress."""
+        self.batch.stop = 0

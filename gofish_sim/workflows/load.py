@@ -1,0 +1,42 @@
+"""Opening stored results. No code stored with them is ever run."""
+
+import os
+from pathlib import Path
+
+from gofish_sim.errors import InputError
+from gofish_sim.runs.files import locked
+from gofish_sim.runs.manifest import Manifest
+from gofish_sim.runs.runner import stored_chunks
+from gofish_sim.runs.store import Store
+from gofish_sim.runs.totals import Totals
+from gofish_sim.workflows.results import Results
+
+
+def load(folder: str | os.PathLike[str]) -> Results:
+    """The results in a folder, counted afresh from its games. Nothing is written."""
+    return load_run(Path(folder))
+
+
+def report(folder: str | os.PathLike[str]) -> Results:
+    """Rebuild a folder's summary, tables, charts and HTML from its stored games."""
+    results = load(folder)
+    with locked(Path(folder)):
+        results._write_report()
+    return results
+
+
+def load_run(folder: Path) -> Results:
+    store = Store(folder, Manifest.read(folder))
+    totals, damaged = Totals.empty(store.manifest.setup), list[str]()
+    for chunk in stored_chunks(store, damaged):
+        totals += chunk
+    if not totals.tally.games:
+        why = f"{', '.join(damaged[:5])} is damaged, and there is no" if damaged else f"{folder} is partial, with no"
+        raise InputError(f"{why} whole round to report. Run it again with --resume.")
+    return Results(
+        totals,
+        store.manifest.games,
+        lambda: (chunk.rows for chunk in stored_chunks(store, []) if chunk.rows is not None),
+        folder,
+        damaged,
+    )

@@ -1,0 +1,71 @@
+"""What `run` and `load` return."""
+
+import copy
+import functools
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from gofish_sim.analysis.summary import Summary, summarize
+from gofish_sim.game.state import ENDINGS
+from gofish_sim.runs.files import to_json, write_file
+from gofish_sim.runs.rows import Rows, column_names
+from gofish_sim.runs.totals import Totals
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Results:
+    """A tournament's results. `folder` is where they are stored, or None."""
+
+    def __init__(
+        self,
+        totals: Totals,
+        planned: int,
+        rows: Callable[[], Iterable[Rows]],
+        folder: Path | None = None,
+        damaged: Sequence[str] = (),
+    ) -> None:
+        self.folder = folder
+        self._setup, self._tally, self._rows = totals.setup, totals.tally, rows
+        self._summary: Summary = summarize(totals.setup, totals.tally, planned)
+        if damaged:
+            self._summary["damaged_shards"] = list(damaged)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The summary, as `--json` prints it."""
+        return copy.deepcopy(self._summary)
+
+    @functools.cached_property
+    def standings(self) -> "pd.DataFrame":
+        """A row for each strategy, in the order given."""
+        import pandas as pd
+
+        from gofish_sim.analysis.standings import standings_rows
+
+        return pd.DataFrame(standings_rows(self._summary))
+
+    @functools.cached_property
+    def games(self) -> "pd.DataFrame":
+        """A row for each game. A large run that was not stored is played again to fill it."""
+        import pandas as pd
+
+        players = self._setup.players
+        columns = column_names(players, self._setup.measures)
+        frame = pd.DataFrame(np.concatenate(list(self._rows())), columns=columns)
+        frame["ending"] = pd.Categorical.from_codes(frame["ending"] - 1, pd.Index(ENDINGS[1:]))
+        won = frame.pop("winners").to_numpy()[:, None] >> np.arange(players) & 1
+        for seat in range(players):
+            frame[f"strategy_{seat}"] = pd.Categorical.from_codes(
+                frame[f"strategy_{seat}"], pd.Index(self._setup.labels)
+            )
+            frame[f"share_{seat}"] = won[:, seat] / won.sum(axis=1)
+        return frame
+
+    def _write_report(self) -> None:
+        """Write everything that is derived from the games into the folder."""
+        assert self.folder
+        write_file(self.folder / "summary.json", to_json(self._summary))

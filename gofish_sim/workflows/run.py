@@ -1,0 +1,144 @@
+"""Playing a tournament."""
+
+import contextlib
+import os
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from gofish_sim.errors import InputError
+from gofish_sim.game.presets import DEFAULT_RULES, RulesSpec
+from gofish_sim.players.loading import StrategySpec, as_specs
+from gofish_sim.reports.progress_bar import progress_for
+from gofish_sim.runs.chunks import prepare
+from gofish_sim.runs.files import is_empty, locked, refuse_occupied
+from gofish_sim.runs.manifest import Manifest
+from gofish_sim.runs.progress import Progress
+from gofish_sim.runs.rows import Rows
+from gofish_sim.runs.totals import Chunk, Totals
+from gofish_sim.runs.tournament import Tournament, arrange, read_games
+from gofish_sim.runs.workers import Workers
+from gofish_sim.workflows.results import Results
+
+DEFAULT_STRATEGIES = ("random", "memory", "counting")
+DEFAULT_GAMES = 1_000_000
+KEPT_GAMES = 250_000  # the most that a run with no folder keeps in memory
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C stopped a run. `results` holds its whole rounds so far, if there are any."""
+
+    def __init__(self, results: Results | None) -> None:
+        self.results = results
+
+
+def run(
+    strategies: Iterable[StrategySpec] | StrategySpec = DEFAULT_STRATEGIES,
+    *,
+    rules: RulesSpec = DEFAULT_RULES,
+    switches: Mapping[str, object] | None = None,
+    players: int | str | None = None,
+    table: bool = False,
+    games: int | float | str = DEFAULT_GAMES,
+    seed: int | str = 0,
+    jobs: int | str | None = None,
+    out: str | os.PathLike[str] | None = None,
+    resume: bool = False,
+    scheduler: str | None = None,
+    timeout: float | str | None = None,
+    progress: bool = False,
+) -> Results:
+    """Play a round robin, or with `table=True` the one table that the strategies make up.
+
+    A strategy is a strategy string, a function marked `@strategy`, or a pair of either and a dictionary of parameters.
+    `rules` is a preset or a file, and `switches` changes it. Nothing is written unless `out` names a folder.
+    """
+    count, workers, folder = read_games(games), Workers(jobs, timeout, scheduler), checked_folder(out, resume)
+    tournament = arrange(as_specs(strategies), rules=rules, switches=switches, players=players, table=table, seed=seed)
+    count = tournament.setup.schedule.rounded_up(count)
+    with progress_for(progress) as listener, workers:
+        prepare(tournament)
+        listener.begin("Playing", count)
+        if folder is None:
+            return play_unsaved(tournament, count, workers, listener)
+        with locked(folder):
+            results = play_into(folder, tournament, count, workers, listener, resume=resume)
+            try:
+                results._write_report()
+            except KeyboardInterrupt:
+                raise Interrupted(results) from None
+            return results
+
+
+def checked_folder(out: str | os.PathLike[str] | None, resume: bool) -> Path | None:
+    """The folder to write, refused before any work is done if it is taken."""
+    if out is None and resume:
+        raise InputError("To resume, name the run's folder with --out.")
+    if out is not None and not resume:
+        refuse_occupied(Path(out))
+    return None if out is None else Path(out)
+
+
+def play_unsaved(tournament: Tournament, games: int, workers: Workers, progress: Progress) -> Results:
+    """Play whole rounds, and write nothing."""
+    keep = games <= KEPT_GAMES and not workers.scheduler
+    kept: list[Rows] = []
+
+    def chunks() -> Generator[Chunk, None, None]:
+        with contextlib.closing(workers.play(tournament, 0, games, keep_rows=keep)) as played:
+            for chunk in played:
+                kept.extend([] if chunk.rows is None else [chunk.rows])
+                progress.advance(chunk.stop - chunk.start)
+                yield chunk
+
+    def rows(totals: Totals) -> Iterable[Rows]:
+        again = Workers(None if workers.scheduler else workers.jobs, workers.timeout)
+        return kept or _rows_of(again.play(tournament, 0, totals.tally.games, keep_rows=True))
+
+    return _collected(tournament, chunks(), lambda totals: Results(totals, games, lambda: rows(totals)))
+
+
+def play_into(
+    folder: Path, tournament: Tournament, games: int, workers: Workers, progress: Progress, *, resume: bool
+) -> Results:
+    """Play whole rounds into a folder whose lock is held, storing the manifest and the games but no report."""
+    from gofish_sim.runs.runner import completed_chunks, stored_chunks  # these import pyarrow, which takes a while
+    from gofish_sim.runs.store import Store
+
+    manifest = Manifest.of(tournament, games)
+    if resume and not is_empty(folder):
+        manifest = _resumed(folder, manifest)
+    else:
+        refuse_occupied(folder)
+    manifest.write(folder)
+    store = Store(folder, manifest)
+    chunks = completed_chunks(tournament, store, workers, progress)
+    return _collected(
+        tournament, chunks, lambda totals: Results(totals, games, lambda: _rows_of(stored_chunks(store, [])), folder)
+    )
+
+
+def _resumed(folder: Path, wanted: Manifest) -> Manifest:
+    stored = Manifest.read(folder)
+    if differences := stored.differences(wanted):
+        raise InputError(f"Cannot resume {folder}, which holds a different run: {'; '.join(differences[:6])}.")
+    if wanted.games < stored.games:
+        raise InputError(f"{folder} is a run of {stored.games:,} games. Resume it with at least that many --games.")
+    return replace(stored, games=wanted.games)
+
+
+def _collected(
+    tournament: Tournament, chunks: Generator[Chunk, None, None], results: Callable[[Totals], Results]
+) -> Results:
+    totals = Totals.empty(tournament.setup)
+    try:
+        with contextlib.closing(chunks):
+            for chunk in chunks:
+                totals += chunk
+    except KeyboardInterrupt:
+        raise Interrupted(results(totals) if totals.tally.games else None) from None
+    return results(totals)
+
+
+def _rows_of(chunks: Iterable[Chunk]) -> Iterator[Rows]:
+    return (chunk.rows for chunk in chunks if chunk.rows is not None)
