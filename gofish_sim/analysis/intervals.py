@@ -14,7 +14,7 @@ MIN_ROUNDS = 5  # fewer say too little about the variance
 
 @dataclass(frozen=True)
 class Estimate:
-    """`value` is None where nothing was observed. `error` is the standard error, and has `rounds - 1` degrees of freedom."""
+    """`value` is None if nothing was observed. `error`, the standard error, has `rounds - 1` degrees of freedom."""
 
     value: float | None
     low: float
