@@ -1,0 +1,56 @@
+"""Hypothesis strategies that reach every valid combination of rules, for 2 to 10 players."""
+
+from typing import NamedTuple
+
+from hypothesis import strategies as st
+
+
+class Variant(NamedTuple):
+    """A number of players, and switches that are valid for that many."""
+
+    switches: dict
+    players: int
+
+    def toml(self):
+        """The text of a rules file for this variant."""
+        return "".join(f"{key} = {value!r}\n".lower() for key, value in self.switches.items())
+
+
+def deck_of(switches):
+    """The sorted deck that these switches play with."""
+    return sorted(list(range(switches.get("ranks", 13))) * switches.get("copies", 4))
+
+
+def decks(switches):
+    return st.permutations(deck_of(switches))
+
+
+@st.composite
+def variants(draw, max_asks=200):
+    """Any valid rules. Small hands and refills are favoured, since those make the longer and stranger games."""
+    ranks, copies = draw(st.integers(2, 16)), draw(st.integers(2, 8))
+    cards = ranks * copies
+    players = draw(st.integers(2, min(10, cards)))
+    switches = {
+        "ranks": ranks,
+        "copies": copies,
+        "book_size": draw(st.sampled_from([size for size in range(copies, 1, -1) if copies % size == 0])),
+        "hand_size": draw(st.integers(1, min(7, cards // players)) | st.integers(1, cards // players)),
+        "must_hold": draw(st.booleans()),
+        "hand_over": draw(st.sampled_from(["all", "one"])),
+        "hit_continues": draw(st.booleans()),
+        "lucky_draw": draw(st.booleans()),
+        "next_player": draw(st.sampled_from(["left", "asked"])),
+        "max_asks": draw(st.just(max_asks) | st.integers(1, max_asks)),
+    }
+    if draw(st.booleans()):
+        switches["ends"] = "no-asks"
+        switches["refill"] = draw(st.integers(0, 5) | st.integers(0, cards + 1))
+        switches["refill_when"] = draw(st.sampled_from(["at-once", "on-turn"]))
+    else:
+        switches["ends"] = draw(st.sampled_from(["empty-hand", "empty-hand-or-pond"]))
+        switches["winner"] = draw(st.sampled_from(["most-books", "first-out"]))
+    return Variant(switches, players)
+
+
+seeds = st.integers(0, 2**32)
