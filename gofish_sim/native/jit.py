@@ -8,20 +8,23 @@ from numba import config, types
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import lower_builtin, overload, overload_method, register_jitable
 
+from gofish_sim.native.linking import LinkOnly
+
 F = TypeVar("F", bound=Callable[..., Any])
 Emit = Callable[[Any, Any, Any, Any], Any]  # (context, builder, signature, arguments) -> LLVM value
 
 JIT_OFF = bool(config.DISABLE_JIT)
+_INNER = {"error_model": "numpy", "no_cfunc_wrapper": True, "pipeline_class": LinkOnly}
 
 
 def inlined(function: F) -> F:
     """Compile a function into each compiled caller. From Python it stays an ordinary function."""
-    return cast(F, register_jitable(forceinline=True, error_model="numpy")(function))
+    return cast(F, register_jitable(forceinline=True, **_INNER)(function))
 
 
 def outlined(function: F) -> F:
     """As `inlined`, but the compiler may keep it as a call: for large or rarely taken paths."""
-    return cast(F, register_jitable(error_model="numpy")(function))
+    return cast(F, register_jitable(**_INNER)(function))
 
 
 def compiled_meaning(owner: Any, of: str | Callable[..., Any]) -> Callable[[F], F]:
@@ -32,7 +35,7 @@ def compiled_meaning(owner: Any, of: str | Callable[..., Any]) -> Callable[[F], 
         def resolve(first: Any, *others: Any, **keywords: Any) -> Any:
             return function if first == owner else None
 
-        options = {"strict": False, "jit_options": {"forceinline": True}}
+        options = {"strict": False, "jit_options": {"forceinline": True, "no_cpython_wrapper": True, **_INNER}}
         (overload_method(type(owner), of, **options) if isinstance(of, str) else overload(of, **options))(resolve)
         return function
 

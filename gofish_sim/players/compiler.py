@@ -136,7 +136,9 @@ def _compiled_copies(reach: Reach) -> dict[FunctionType, Any]:
         cells = tuple(CellType() for _ in function.__closure__ or ())
         copy = FunctionType(function.__code__, {"__name__": __name__}, None, function.__defaults__, cells)
         copy.__qualname__ = f"{re.sub(r'[^a-zA-Z0-9_]', '', function.__name__)}_{number}_{reach.fingerprint}"
-        copies[function] = numba.njit(boundscheck=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)(copy)
+        copies[function] = numba.njit(
+            boundscheck=True, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True
+        )(copy)
     for function, dispatcher in copies.items():
         copy, names = dispatcher.py_func, names_in(function.__code__)
         values = {name: _linked(value, names, copies) for name, value in outer_values(function).items()}
