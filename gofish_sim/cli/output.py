@@ -6,12 +6,17 @@ import shutil
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 
 from gofish_sim.cli.options import refuse_conflicts
+from gofish_sim.reports.blocks import Command
+from gofish_sim.reports.terminal import show
 from gofish_sim.runs.files import is_empty, new_folder, to_json
+
+if TYPE_CHECKING:
+    from gofish_sim.workflows.reported import Reported
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -21,6 +26,17 @@ def console(*, stderr: bool = False) -> Console:
 
 def print_json(document: Any) -> None:
     sys.stdout.write(to_json(document))
+
+
+def print_results(results: "Reported", as_json: bool) -> None:
+    """Print results as JSON or as tables, and say where their report is."""
+    report = [Command("Tables and charts are in:", str(results.folder / "report.html"))] if results.folder else []
+    if as_json:
+        print_json(results.to_dict())
+        show(console(stderr=True), report)
+    else:
+        *tables, finding = results._screen()
+        show(console(), [*tables, *report, finding])
 
 
 @contextlib.contextmanager

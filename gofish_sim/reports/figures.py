@@ -1,0 +1,131 @@
+"""The house style for charts, the marks that they share, and saving them.
+
+Importing this loads matplotlib. Figures never go through pyplot, and the style holds only while one is being made.
+"""
+
+import io
+import textwrap
+import warnings
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import matplotlib.style
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from gofish_sim.reports.text import printable, shortened
+from gofish_sim.runs.files import write_file
+
+WIDTH = 6.5  # inches: the text of a page
+DPI, MOST_PIXELS = 200, 6000
+LABEL_WIDTH = 32
+INK, GREY, NEUTRAL = "#1c2126", "#6b737c", "#56708a"  # NEUTRAL is for data that belongs to no one strategy
+# Okabe and Ito's colours, then Paul Tol's. No twenty colours suit every eye, so a chart must also name what it draws.
+PALETTE = (
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#332288", "#882255", "#999933", "#44aa99"),
+    *("#aa4499", "#117733", "#cc6677", "#6699cc", "#997700", "#004488", "#ee8866", "#663333", "#777777", "#000000"),
+)
+MARKERS = "osD^vPX"
+STYLE: dict[str, Any] = {
+    "text.parse_math": False,  # so a logarithmic axis needs a plain formatter
+    "font.size": 10,
+    "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],
+    **dict.fromkeys(("text.color", "axes.labelcolor", "xtick.labelcolor", "ytick.labelcolor"), INK),
+    **dict.fromkeys(("axes.edgecolor", "xtick.color", "ytick.color"), GREY),
+    **dict.fromkeys(("axes.spines.top", "axes.spines.right", "axes.formatter.useoffset", "legend.frameon"), False),
+    "axes.axisbelow": True,
+    "axes.titlesize": 10,
+    "figure.titlesize": 11.5,
+    "figure.titleweight": "bold",
+    "figure.labelsize": 10,
+    "grid.color": "#e3e6ea",
+    "svg.fonttype": "none",  # text stays text
+    "svg.hashsalt": "gofish-sim",  # the same chart gives the same bytes
+}
+
+
+def colour(strategy: int) -> str:
+    """The colour of a strategy, by its place in the order given."""
+    return PALETTE[strategy % len(PALETTE)]
+
+
+def marker(strategy: int) -> str:
+    """A shape to go with the colour, where lines must be told apart by a legend."""
+    return MARKERS[strategy % len(MARKERS)]
+
+
+def new_figure(title: str, height: float = 3.6, width: float = WIDTH) -> Figure:
+    figure = Figure(figsize=(width, height), layout="constrained")
+    figure.suptitle(textwrap.fill(printable(title), int(9 * width)))  # matplotlib's own wrapping reads $x$ as maths
+    return figure
+
+
+def as_percent(axis: Any) -> None:
+    """Label an axis of rates in percent."""
+    axis.set_major_formatter(PercentFormatter(1))
+
+
+def forest(
+    axes: Axes,
+    labels: Sequence[str],
+    values: Sequence[float | None],
+    intervals: Sequence[Sequence[float] | None],
+    colours: Sequence[str] | None = None,
+    reference: float | None = None,
+) -> None:
+    """A dot and its interval on each row, from the top down, with a dashed line at `reference`."""
+    rows, shades = np.arange(len(labels)), colours or [NEUTRAL] * len(labels)
+    lows, highs = np.array([each or (None, None) for each in intervals], float).T
+    dots = np.array(values, float)
+    lows[np.isnan(dots)] = np.nan
+    axes.hlines(rows, lows, highs, colors=list(shades), linewidth=2)
+    axes.scatter(dots, rows, c=shades, s=30, zorder=3, clip_on=False)
+    if reference is not None:
+        axes.axvline(reference, color=GREY, linestyle="--", linewidth=1)
+    axes.set_yticks(rows, shortened(labels, LABEL_WIDTH))
+    axes.set_ylim(len(labels) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+    axes.grid(axis="x")
+
+
+def heat_map(
+    axes: Axes, values: Sequence[Sequence[float | None]], cell_text: Callable[[float], str] | None, **scale: Any
+) -> Any:
+    """A grid of shaded cells, the first row on top, each with its `cell_text`. `scale` is `cmap`, `vmin`, `vmax`."""
+    grid = np.array(values, float)
+    image = axes.imshow(grid, aspect="auto", interpolation="none", **scale)
+    for (row, column), value in np.ndenumerate(grid):
+        if cell_text and not np.isnan(value):
+            is_dark = np.dot(image.to_rgba(np.array([value]))[0, :3], (0.3, 0.59, 0.11)) < 0.5
+            text = axes.text(column, row, cell_text(value), ha="center", va="center", in_layout=False)
+            text.set(color="white" if is_dark else INK, fontsize=min(10, 90 / grid.shape[1] + 2))
+    axes.set_facecolor("#e3e6ea")
+    axes.spines[:].set_visible(False)
+    axes.tick_params(length=0)
+    return image
+
+
+def rendered(draw: Callable[[], Figure], formats: Sequence[str] = ("png", "svg")) -> dict[str, bytes]:
+    """A chart drawn in the house style, whatever the user's own matplotlib settings, as the bytes of each format."""
+    unstamped: dict[str, Any] = {"svg": {"Date": None, "Creator": None}, "png": {"Software": None}}
+    files = {}
+    with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")  # a viewer's own fonts draw the SVG's text
+        figure = draw()
+        for kind in formats:
+            file, dpi = io.BytesIO(), min(DPI, MOST_PIXELS / max(figure.get_size_inches()))
+            figure.savefig(file, format=kind, dpi=dpi, metadata=unstamped.get(kind))
+            figure.set_layout_engine("none")  # laying out is the slow part, and once is enough
+            files[kind] = file.getvalue()
+    return files
+
+
+def save(draw: Callable[[], Figure], folder: Path, name: str) -> bytes:
+    """Write a chart as `name.png` and `name.svg`, and return the SVG."""
+    files = rendered(draw)
+    for kind, content in files.items():
+        write_file(folder / f"{name}.{kind}", content)
+    return files["svg"]

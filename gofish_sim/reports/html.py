@@ -1,0 +1,43 @@
+"""Blocks as HTML: one self-contained page, or a fragment for a notebook. All text is escaped."""
+
+import base64
+import functools
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import jinja2
+
+import gofish_sim
+from gofish_sim.reports.blocks import Block
+from gofish_sim.reports.text import printable
+
+
+def page(blocks: Sequence[Block], svgs: Mapping[str, bytes]) -> str:
+    """A page whose title is its first block, a heading. `svgs` holds each chart's picture, by name."""
+    images = {name: f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}" for name, svg in svgs.items()}
+    template = _templates().get_template("page.html")
+    return template.render(title=blocks[0], blocks=blocks[1:], images=images, version=gofish_sim.__version__)
+
+
+def fragment(blocks: Sequence[Block]) -> str:
+    """Blocks with no charts and no style sheet, which take on the look of the notebook around them."""
+    return _templates().get_template("notebook.html").render(blocks=blocks)
+
+
+@functools.cache
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("gofish_sim.reports"),
+        autoescape=True,
+        finalize=_spelled_out,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    templates.filters["kind"] = lambda block: type(block).__name__.lower()
+    return templates
+
+
+def _spelled_out(value: Any) -> Any:
+    return printable(value) if type(value) is str else value

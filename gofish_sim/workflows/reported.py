@@ -1,0 +1,55 @@
+"""What every kind of result can do: be JSON, show itself, and write its report."""
+
+import copy
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Any
+
+from gofish_sim.reports.blocks import Block, Chart
+from gofish_sim.reports.spreadsheet import Records, to_csv
+from gofish_sim.reports.terminal import as_text
+from gofish_sim.runs.files import to_json, write_file
+
+
+class Reported(ABC):
+    """The results of a run, a comparison or a study. `folder` is where they are stored, or None."""
+
+    folder: Path | None
+    _summary: dict[str, Any]
+
+    @abstractmethod
+    def _screen(self) -> list[Block]:
+        """What the terminal and notebooks show, ending with the finding."""
+
+    @abstractmethod
+    def _page(self) -> list[Block]:
+        """What `report.html` shows, starting with its title. Its charts are also saved in `charts/`."""
+
+    @abstractmethod
+    def _spreadsheets(self) -> dict[str, Records]:
+        """The rows of each CSV file, by file name."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The summary, as `--json` prints it."""
+        return copy.deepcopy(self._summary)
+
+    def __repr__(self) -> str:
+        return as_text(self._screen())
+
+    def _repr_html_(self) -> str:
+        from gofish_sim.reports.html import fragment
+
+        return fragment(self._screen())
+
+    def _write_report(self) -> None:
+        """Write everything that is derived from the games into the folder, the quickest files first."""
+        assert self.folder
+        write_file(self.folder / "summary.json", to_json(self._summary))
+        for name, records in self._spreadsheets().items():
+            write_file(self.folder / name, to_csv(records))
+
+        from gofish_sim.reports import figures, html  # matplotlib takes a while to import
+
+        blocks, charts = self._page(), self.folder / "charts"
+        svgs = {each.name: figures.save(each.draw, charts, each.name) for each in blocks if isinstance(each, Chart)}
+        write_file(self.folder / "report.html", html.page(blocks, svgs))
