@@ -119,7 +119,7 @@ class Referee:
         for _ in range(got):
             self.give_up(target, rank)
             self.take_shown(self.asker, rank)
-        if got == 0 or self.rules.hand_over == "all":
+        if got == 0 or self.rules.hand_over == "all" or self.rules.book_size == 2:  # two would have been a pair
             self.lacks[target][rank] = True
         return got
 
