@@ -55,6 +55,8 @@ def _listed(words: Words) -> tuple[Ask, ...]:
 @inlined
 def legal_words(game: Game) -> Words:
     seats, ranks = askable_seats(game), askable_ranks(game)
+    if game.players == 2:  # the other seat holds cards, or there would be no ask
+        return ranks << 16 * (1 - game.asker), 0, 0
     if game.players <= 4:
         return _spread(seats) * ranks, 0, 0
     return _spread(seats & 15) * ranks, _spread(seats >> 4 & 15) * ranks, _spread(seats >> 8) * ranks

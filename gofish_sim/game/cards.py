@@ -9,25 +9,20 @@ from gofish_sim.native.jit import inlined
 
 
 @inlined
-def shuffle_deck(game: Game, key: int) -> None:
-    """Make the deck the one that a key stands for."""
-    for rank in range(game.ranks):
-        for copy in range(game.copies):
-            game.deck[rank * game.copies + copy] = rank
-    shuffle_from(game, 0, key)
+def shuffle(game: Game, cards: int, key: int) -> None:
+    """Put the first `cards` of `unshuffled` at the bottom of the deck, in the order that a key stands for.
 
-
-@inlined
-def shuffle_from(game: Game, first: int, key: int) -> None:
-    """Shuffle the deck from one position on. Each random word serves four swaps, with a bias under 2**-36."""
-    deck, word = game.deck, 0
-    for n in range(game.deck_size - first):
+    Each random word places four cards, with a bias under 2**-36.
+    """
+    deck, top, word = game.deck, game.deck_size - cards, 0
+    for n in range(cards):
         if n & 3 == 0:
             key += STEP
             word = mix(key)
-        other = first + high_product(word, n + 1)
+        other = top + high_product(word, n + 1)
         word = low_product(word, n + 1)
-        deck[first + n], deck[other] = deck[other], deck[first + n]
+        deck[top + n] = deck[other]
+        deck[other] = game.unshuffled[n]
 
 
 @inlined

@@ -6,10 +6,9 @@ be a given rank are always the newest ones: `could_be[seat][rank]` says how many
 """
 
 from gofish_sim.game.events import ASK, BOOK, DRAW, LUCKY, packed
-from gofish_sim.game.rules import MAX_RANKS
 from gofish_sim.game.state import COUNTS, KNOWLEDGE, LOG, Game
-from gofish_sim.native.jit import inlined, outlined
-from gofish_sim.native.structs import clear
+from gofish_sim.native.jit import inlined
+from gofish_sim.native.structs import clear, take_above
 
 
 @inlined
@@ -81,33 +80,29 @@ def _seen_losing(game: Game, seat: int, rank: int, cards: int) -> None:
     game.known_asks[seat >> 2] &= ~(_bit(seat, rank) * (left == 0))
 
 
-@outlined
+@inlined
 def _count(game: Game, kind: int, seat: int, target: int, rank: int, cards: int) -> None:
     """Bring `hidden` and `could_be` up to date with one event, before `learn` has seen it."""
     if kind == ASK:
-        if game.must_hold and game.known[seat][rank] == 0:
-            _reveal(game, seat, game.could_be[seat][rank], 1)
-        _reveal(game, target, game.could_be[target][rank], cards - game.known[target][rank])
+        _reveal(game, seat, game.could_be[seat][rank], game.must_hold - game.known[seat][rank])
+        if cards:
+            _reveal(game, target, game.could_be[target][rank], cards - game.known[target][rank])
         if _has_none_left(game, cards):
             game.could_be[target][rank] = 0
     elif kind == BOOK:
         _reveal(game, seat, 1, int(game.just_drew))
         _reveal(game, seat, game.could_be[seat][rank], cards - game.known[seat][rank] - game.just_drew)
     elif kind != LUCKY:
-        still_none = kind == DRAW and game.lucky_draw and game.could_be[seat][rank] == 0  # or it would have been shown
         game.hidden[seat] += cards
-        for each in range(MAX_RANKS):
-            game.could_be[seat][each] += cards
-        if still_none:
-            game.could_be[seat][rank] = 0
+        take_above(game.could_be[seat], 0, -cards)
+        if kind == DRAW and game.lucky_draw:  # had the card been the rank asked for, it would have been shown
+            game.could_be[seat][rank] -= game.could_be[seat][rank] == 1
     game.just_drew = kind == DRAW
 
 
 @inlined
 def _reveal(game: Game, seat: int, newest: int, cards: int) -> None:
     """Some of a seat's `newest` hidden cards are shown. Taking them to be the oldest of those assumes the least."""
-    if cards > 0:
-        game.hidden[seat] -= cards
-        row = game.could_be[seat]
-        for each in range(MAX_RANKS):
-            row[each] -= min(max(row[each] - (newest - cards), 0), cards)
+    cards = max(cards, 0)
+    game.hidden[seat] -= cards
+    take_above(game.could_be[seat], newest - cards, cards)

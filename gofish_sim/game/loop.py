@@ -106,7 +106,10 @@ def _go_fish(game: Game, asker: int, target: int, rank: int) -> bool:
         return False
     card = draw(game)
     lucky: bool = game.lucky_draw & (card == rank)
-    announce(game, LUCKY if lucky else DRAW, asker, -1, rank, 1)
+    if lucky:
+        announce(game, LUCKY, asker, -1, rank, 1)
+    else:
+        announce(game, DRAW, asker, -1, rank, 1)
     if receive(game, asker, card, 1):
         lay_book(game, asker, card)
     return lucky

@@ -41,6 +41,7 @@ _SECRET: list[tuple[str, Any]] = [
     ("hands", ByRank * MAX_PLAYERS),
     ("held", BySeat),  # the set of ranks in each hand
     ("deck", c_uint8 * MAX_CARDS),
+    ("unshuffled", c_uint8 * MAX_CARDS),
     ("rngs", Rng * MAX_PLAYERS),
     ("choices", c_int64),  # legal asks, summed over the asks so far
     ("spares", c_int64),  # how many scratch games follow this one in memory
@@ -93,6 +94,7 @@ def new_game(rules: Rules, players: int, tracks: int) -> Game:
     for name in ("ranks", "copies", "book_size", "hand_size", "deck_size", "max_asks"):
         setattr(game, name, getattr(rules, name))
     game.must_hold, game.hit_continues, game.lucky_draw = rules.must_hold, rules.hit_continues, rules.lucky_draw
+    game.unshuffled[: rules.deck_size] = [card // rules.copies for card in range(rules.deck_size)]
     game.hand_over_all = rules.hand_over == "all"
     game.asked_goes_next = rules.next_player == "asked"
     game.ends_on_empty_hand = rules.ends != "no-asks"

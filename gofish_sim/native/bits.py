@@ -7,7 +7,7 @@ low 64 bits of its arguments, and both forms give the same answers.
 from typing import Any
 
 from llvmlite import ir
-from numba import int64
+from numba import boolean, int64
 
 from gofish_sim.native.jit import inlined, primitive
 
@@ -61,6 +61,18 @@ def _emit_high_product(context: Any, builder: Any, sig: Any, args: Any) -> Any:
 def high_product(word: int, bound: int) -> int:
     """The word as a fraction of 2**64, times the bound, rounded down."""
     return (word & ALL_BITS) * bound >> 64
+
+
+def _emit_either(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    choice = builder.select(*args)
+    choice.set_metadata("unpredictable", builder.module.add_metadata([]))
+    return choice
+
+
+@primitive(int64, [boolean, int64, int64], _emit_either)
+def either(condition: bool, yes: int, no: int) -> int:
+    """`yes if condition else no` without a jump, for conditions that the processor would often guess wrong."""
+    return yes if condition else no
 
 
 @inlined

@@ -23,8 +23,8 @@ def inlined(function: F) -> F:
 
 
 def outlined(function: F) -> F:
-    """As `inlined`, but the compiler may keep it as a call: for large or rarely taken paths."""
-    return cast(F, register_jitable(**_INNER)(function))
+    """As `inlined`, but kept as a call, so that a large or rarely taken path does not crowd its caller."""
+    return cast(F, register_jitable(forceinline=False, **_INNER)(function))
 
 
 def compiled_meaning(owner: Any, of: str | Callable[..., Any]) -> Callable[[F], F]:

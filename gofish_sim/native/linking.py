@@ -15,6 +15,12 @@ class _LinkOnlyLibrary(JITCodeLibrary):
     def codegen(self) -> Any:
         return _WithoutEnvironment(self._codegen)
 
+    def add_ir_module(self, module: Any) -> None:
+        for function in module.functions:
+            if not (function.is_declaration or function.linkage or "alwaysinline" in function.attributes):
+                function.attributes.add("noinline")
+        super().add_ir_module(module)
+
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 

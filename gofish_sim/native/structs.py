@@ -157,6 +157,31 @@ def clear(value: Any) -> None:
     ctypes.memset(ctypes.addressof(value), 0, ctypes.sizeof(value))
 
 
+def _emit_take_above(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    vector = ir.VectorType(WORD, sig.args[0].ctype._length_)
+    floor, most = (
+        builder.shuffle_vector(builder.insert_element(vector(None), value, WORD(0)), vector(None), _zeros(vector))
+        for value in args[1:]
+    )
+    pointer = builder.bitcast(args[0], vector.as_pointer())
+    items = builder.load(pointer, align=8)
+    taken = builder.sub(items, floor)
+    taken = builder.select(builder.icmp_signed(">", taken, vector(None)), taken, vector(None))
+    taken = builder.select(builder.icmp_signed("<", taken, most), taken, most)
+    builder.store(builder.sub(items, taken), pointer, align=8)
+    return context.get_dummy_value()
+
+
+def _zeros(vector: Any) -> Any:
+    return ir.VectorType(ir.IntType(32), vector.count)(None)
+
+
+@primitive(types.none, [None, int64, int64], _emit_take_above)
+def take_above(items: Any, floor: int, most: int) -> None:
+    """Take from each item of an array its excess over `floor`, up to `most`. A negative `most` adds to them all."""
+    items[:] = [item - min(max(item - floor, 0), most) for item in items]
+
+
 def _emit_copy(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     to, source = (builder.inttoptr(address, BYTE.as_pointer()) for address in args[:2])
     cgutils.raw_memcpy(builder, to, source, args[2], 1)

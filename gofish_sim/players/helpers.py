@@ -4,14 +4,23 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+
 from gofish_sim.game.asks import ask_set, legal_words
 from gofish_sim.game.events import ASK, unpacked
 from gofish_sim.game.knowledge import forget, learn
 from gofish_sim.game.loop import Ask
-from gofish_sim.game.state import COUNTS, KNOWLEDGE, LOG, Game, scratch_copy
-from gofish_sim.game.streams import Rng
+from gofish_sim.game.rules import MAX_COPIES
+from gofish_sim.game.state import COUNTS, KNOWLEDGE, LOG, MAX_CARDS, Game, scratch_copy
+from gofish_sim.game.streams import Rng, mix, next_word
 from gofish_sim.game.view import View, game_of, view_of
+from gofish_sim.native.bits import either, shifted
 from gofish_sim.native.jit import F, inlined, outlined
+
+# The ways to put some copies of a rank, told apart, into some places.
+_ARRANGEMENTS = np.array(
+    [[math.perm(places, n) for n in range(MAX_COPIES + 1)] for places in range(MAX_CARDS + 1)], float
+)
 
 
 def needs(tracks: int) -> Callable[[F], F]:
@@ -55,10 +64,17 @@ def unseen(view: View, rank: int) -> int:
     game = game_of(view)
     if not 0 <= rank < game.ranks:
         raise IndexError("there is no such rank")
-    copies: int = game.copies - game.booked[rank] - game.hands[game.asker][rank] + game.known[game.asker][rank]
+    return int(game.copies - game.booked[rank] - game.hands[game.asker][rank] - _of_others(game, game.known, rank))
+
+
+@inlined
+def _of_others(game: Game, by_seat: Any, rank: int) -> int:
+    if game.players == 2:
+        return int(by_seat[1 - game.asker][rank])
+    total: int = -by_seat[game.asker][rank]
     for seat in range(game.players):
-        copies -= game.known[seat][rank]
-    return copies
+        total += by_seat[seat][rank]
+    return total
 
 
 @needs(KNOWLEDGE | COUNTS)
@@ -70,34 +86,23 @@ def chance(view: View, target: int, rank: int) -> float:
         raise IndexError("there is no such seat")
     if target == game.asker:
         return 1.0 if game.hands[target][rank] else 0.0
-    if game.known[target][rank]:
-        return 1.0
-    places = game.pond_size - game.could_be[game.asker][rank]
-    for seat in range(game.players):
-        places += game.could_be[seat][rank]
-    elsewhere = places - game.could_be[target][rank]
-    missing = ways = 1
-    for placed in range(copies):
-        missing *= elsewhere - placed
-        ways *= places - placed
-    return 1.0 - float(missing) / float(ways)
+    places = game.pond_size + _of_others(game, game.could_be, rank)
+    misses = _ARRANGEMENTS[places - game.could_be[target][rank], copies] * (game.known[target][rank] == 0)
+    return float(1.0 - misses / _ARRANGEMENTS[places, copies])
 
 
 @inlined
 def best_ask(score: Callable[[View, Any, int, int], float], view: View, mind: Any, rng: Rng) -> Ask:
     """The legal ask with the highest `score(view, mind, target, rank)`. Ties are broken at random."""
-    best, ties, choice = -math.inf, 0, (-1, -1)
+    best, best_lot, luck = -math.inf, -1, next_word(rng)
     for target, rank in legal_asks(view):
-        value = score(view, mind, target, rank)
-        if value > best:
-            best, ties, choice = value, 1, (target, rank)
-        elif value == best:
-            ties += 1
-            if rng.integers(ties) == 0:
-                choice = target, rank
-    if ties == 0:
+        value, bit = score(view, mind, target, rank), 16 * target + rank
+        lot = shifted(mix(luck + bit), 9) << 8 | bit  # a random number, with the ask in its last byte
+        best_lot = either((value > best) | (value == best) & (lot > best_lot), lot, best_lot)
+        best = value if value > best else best
+    if best_lot < 0:
         raise ValueError("every ask was scored NaN")
-    return choice
+    return best_lot >> 4 & 15, best_lot & 15
 
 
 @needs(KNOWLEDGE | LOG)

@@ -10,7 +10,7 @@ from numba import int64, types
 from numba.core import cgutils
 
 from gofish_sim.game.asks import ASK_TYPE
-from gofish_sim.game.cards import shuffle_deck
+from gofish_sim.game.cards import shuffle
 from gofish_sim.game.loop import Ask, deal, play
 from gofish_sim.game.state import PLAYING, BySeat, Game, copy_seen, game_at
 from gofish_sim.game.streams import derive
@@ -73,12 +73,13 @@ def _start_game(batch: Batch, game: Game) -> None:
     deck_key, stream_key = derive(plan[DECK_KEY], batch.lap), derive(plan[STREAM_KEY], batch.lap)
     if not batch.keep_deck and deck_key != batch.deck_key:
         batch.deck_key = deck_key
-        shuffle_deck(game, deck_key)
+        shuffle(game, game.deck_size, deck_key)
     for seat in range(game.players):
         row[SEATS + seat] = plan[LINEUP + seat]
         entrant = words_at(batch.entrants + 8 * ENTRANT_WORDS * plan[LINEUP + seat])
         batch.code[seat] = entrant[CODE]
-        copy_bytes(batch.minds[seat], entrant[MIND], entrant[MIND_BYTES])
+        if entrant[MIND_BYTES]:
+            copy_bytes(batch.minds[seat], entrant[MIND], entrant[MIND_BYTES])
         game.rngs[seat]._state = derive(stream_key, seat)
     batch.in_game = True
     deal(game)

@@ -57,7 +57,10 @@ class Table:
         self.rows: Rows = np.empty((stop - start, len(column_names(tournament.players, tournament.measures))), np.int64)
         self._plan = plan = tournament.setup.schedule.plan(start, stop)
         self._entrants = np.array(
-            [(c.address if c else 0, p.mind.ctypes.data, p.mind.nbytes) for c, p in zip(codes, players, strict=True)]
+            [
+                (c.address if c else 0, p.mind.ctypes.data, p.mind.nbytes * bool(p.values))
+                for c, p in zip(codes, players, strict=True)
+            ]
         )
         self._minds = np.zeros((tournament.players, max(player.mind.nbytes for player in players) // 8 + 16), np.int64)
         self._windows: list[Game] = [] if all(codes) else [blank_game() for _ in self._minds]

@@ -149,11 +149,17 @@ def counter() -> Any:
 @inlined
 def _add(sheet: Sheet, ratio: int, amount: int, number: int) -> None:
     sums = words_at(sheet.open + 16 * ratio)
-    if sums[1] == 0 and number > 0:
-        words_at(sheet.touched)[sheet.touches] = ratio
-        sheet.touches += 1
     sums[0] += amount
     sums[1] += number
+
+
+@inlined
+def _add_sparse(sheet: Sheet, ratio: int, amount: int) -> None:
+    """Count one for a ratio that most rounds may never touch."""
+    if words_at(sheet.open + 16 * ratio)[1] == 0:
+        words_at(sheet.touched)[sheet.touches] = ratio
+        sheet.touches += 1
+    _add(sheet, ratio, amount, 1)
 
 
 @inlined
@@ -185,7 +191,7 @@ def _count_seats(sheet: Sheet, row: Any) -> None:
         entrant, books = row[column.SEATS + seat], row[column.SEATS + sheet.players + seat]
         won = int(has(row[column.WINNERS], seat))
         _add(sheet, FIRST_SEAT + seat, won * share, 1)
-        _add(sheet, FIRST_SEAT + sheet.players + entrant, won * share, 1)
+        _add_sparse(sheet, FIRST_SEAT + sheet.players + entrant, won * share)
         words_at(sheet.books)[entrant * sheet.book_bins + books] += 1
         words_at(sheet.seat_books)[seat] += books
         words_at(sheet.outcomes)[3 * entrant + 2 - won * (1 + (winners == 1))] += 1
@@ -199,7 +205,7 @@ def _count_pairs(sheet: Sheet, row: Any) -> None:
             if a < b:
                 lead = _standing(sheet, row, seat) - _standing(sheet, row, other)
                 sign = int(lead > 0) - int(lead < 0)
-                _add(sheet, FIRST_SEAT + sheet.players + sheet.entrants * (1 + a) + b, 1 + sign, 1)
+                _add_sparse(sheet, FIRST_SEAT + sheet.players + sheet.entrants * (1 + a) + b, 1 + sign)
                 words_at(sheet.net)[a] += sign
                 words_at(sheet.net)[b] -= sign
 
@@ -226,18 +232,26 @@ def _count_measures(sheet: Sheet, row: Any) -> None:
 def _close_round(sheet: Sheet) -> None:
     if sheet.entrants > 1:
         _close_ratings(sheet)
+    for ratio in range(FIRST_SEAT if sheet.measures else MARGIN):
+        _close(sheet, ratio)
+    for seat in range(sheet.players):
+        _close(sheet, FIRST_SEAT + seat)
     for touch in range(sheet.touches):
-        ratio = words_at(sheet.touched)[touch]
-        sums, moments = words_at(sheet.open + 16 * ratio), words_at(sheet.moments + 48 * ratio)
-        x, n = sums[0], sums[1]
-        moments[0] += 1
-        moments[1] += x
-        moments[2] += n
-        moments[3] += x * x
-        moments[4] += x * n
-        moments[5] += n * n
-        sums[0] = sums[1] = 0
+        _close(sheet, words_at(sheet.touched)[touch])
     sheet.touches = 0
+
+
+@inlined
+def _close(sheet: Sheet, ratio: int) -> None:
+    sums, moments = words_at(sheet.open + 16 * ratio), words_at(sheet.moments + 48 * ratio)
+    x, n = sums[0], sums[1]
+    moments[0] += n > 0
+    moments[1] += x
+    moments[2] += n
+    moments[3] += x * x
+    moments[4] += x * n
+    moments[5] += n * n
+    sums[0] = sums[1] = 0
 
 
 @inlined
