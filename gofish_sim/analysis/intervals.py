@@ -50,7 +50,7 @@ def standard_error(moments: Sequence[int]) -> float:
     return math.sqrt(max(xx * n * n - 2 * xn * x * n + nn * x * x, 0) * rounds / (rounds - 1) / n**4)
 
 
-def proportion(moments: Sequence[int], per_deal: float, whole: int = 1) -> Estimate:
+def proportion(moments: Sequence[int], per_deal: float, whole: int = 1, risk: float = 0.05) -> Estimate:
     """A rate from 0 to 1, whose amounts are counted in parts of `whole` and which has `per_deal` counts in a deal.
 
     This is Wilson's interval at the sample size that matches the measured variance (Korn and Graubard, 1998). With
@@ -61,9 +61,9 @@ def proportion(moments: Sequence[int], per_deal: float, whole: int = 1) -> Estim
         return Estimate(None, 0.0, 1.0, 0.5, 0)
     rate, error = x / (n * whole), standard_error(moments) / whole
     if rounds >= MIN_ROUNDS and error > 0:
-        size, z = rate * (1 - rate) / error**2, t_quantile(0.975, rounds - 1)
+        size, z = rate * (1 - rate) / error**2, t_quantile(1 - risk / 2, rounds - 1)
     else:
-        size, z = max(rounds, n / per_deal), NormalDist().inv_cdf(0.975)
+        size, z = max(rounds, n / per_deal), NormalDist().inv_cdf(1 - risk / 2)
     centre = (rate + z * z / (2 * size)) / (1 + z * z / size)
     half = z * math.sqrt(rate * (1 - rate) / size + z * z / (4 * size * size)) / (1 + z * z / size)
     low, high = max(0.0, min(rate, centre - half)), min(1.0, max(rate, centre + half))
@@ -71,10 +71,16 @@ def proportion(moments: Sequence[int], per_deal: float, whole: int = 1) -> Estim
 
 
 def mean(moments: Sequence[int], most: float) -> Estimate:
-    """The mean of something from 0 to `most`, with Student's interval. One round says nothing, so gives that range."""
+    """The mean of something from 0 to `most`, with Student's interval. One round says nothing, so gives that range.
+
+    Rounds that are all alike do not prove that every round would be, so the interval allows for unseen extremes.
+    """
     rounds, x, n = moments[:3]
     if rounds < 2:
         return Estimate(x / n if n else None, 0.0, float(most), most / 2, rounds)
     error = standard_error(moments)
+    if error == 0:
+        unseen = 1 - 0.025 ** (1 / rounds)  # the largest share of other rounds that could well have been missed
+        return Estimate(x / n, x / n * (1 - unseen), x / n + unseen * (most - x / n), 0.0, rounds)
     half = t_quantile(0.975, rounds - 1) * error
     return Estimate(x / n, max(0.0, x / n - half), min(float(most), x / n + half), error, rounds)

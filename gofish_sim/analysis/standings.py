@@ -1,4 +1,4 @@
-"""The standings, as a flat table."""
+"""A summary's tables, made flat for CSV files and data frames."""
 
 from typing import Any
 
@@ -8,6 +8,17 @@ from gofish_sim.analysis.summary import Summary
 def standings_rows(summary: Summary) -> list[dict[str, Any]]:
     """A row for each strategy, with each interval as two columns."""
     return [flattened({key: value for key, value in each.items() if key != "books"}) for each in summary["strategies"]]
+
+
+def head_to_head_rows(summary: Summary) -> list[dict[str, Any]]:
+    """A row for each strategy against each opponent that it met."""
+    names, matrix = [each["name"] for each in summary["strategies"]], summary["head_to_head"]
+    return [
+        flattened({"strategy": name, "opponent": opponent, "rate": rate, "rate_ci": bounds})
+        for name, rates, intervals in zip(names, matrix["rate"], matrix["rate_ci"], strict=True)
+        for opponent, rate, bounds in zip(names, rates, intervals, strict=True)
+        if rate is not None
+    ]
 
 
 def flattened(record: dict[str, Any]) -> dict[str, Any]:

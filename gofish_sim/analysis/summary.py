@@ -1,12 +1,14 @@
 """A run's summary: the JSON document that every table, chart and report is drawn from."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gofish_sim.analysis.intervals import Estimate, mean, proportion
+from gofish_sim.analysis.ratings import cycle, ratings
 from gofish_sim.game.state import ENDINGS, STALLED
 from gofish_sim.runs.setup import Setup
 from gofish_sim.runs.tally import WHOLE_WIN, Tally
@@ -26,9 +28,10 @@ def summarize(setup: Setup, tally: Tally, planned: int) -> Summary:
         "players": setup.players,
         "rules": setup.rules.to_dict(),
         "digest": tally.digest,
-        "strategies": [_strategy(setup, tally, entrant) for entrant in range(len(setup.labels))],
+        "strategies": [_strategy(setup, tally, *rated) for rated in enumerate(ratings(tally, setup.players))],
         "seats": [_seat(setup, tally, seat) for seat in range(setup.players)],
         "head_to_head": _head_to_head(setup, tally),
+        "cycle": [setup.labels[entrant] for entrant in cycle(tally, setup.players)],
         "asks": _length(setup, tally, "asks"),
         "turns": _length(setup, tally, "turns"),
         **named("tie_rate", ties),
@@ -51,7 +54,13 @@ def seat_win_rate(setup: Setup, tally: Tally, seat: int) -> Estimate:
     return proportion(tally.seat_ratio(seat), setup.players if len(setup.labels) > 1 else 1, WHOLE_WIN)
 
 
-def _strategy(setup: Setup, tally: Tally, entrant: int) -> dict[str, Any]:
+def quantiles(histogram: Sequence[int]) -> dict[str, int]:
+    """For each of PERCENTILES, the least value that at least that share of the counts is at or below."""
+    running = np.cumsum(histogram)
+    return {f"p{p}": int(np.searchsorted(100 * running, p * running[-1])) for p in PERCENTILES}
+
+
+def _strategy(setup: Setup, tally: Tally, entrant: int, rating: Estimate | None) -> dict[str, Any]:
     books = tally.sums["books"][entrant].tolist()
     wins, ties, losses = tally.sums["outcomes"][entrant].tolist()
     return {
@@ -61,6 +70,7 @@ def _strategy(setup: Setup, tally: Tally, entrant: int) -> dict[str, Any]:
         "wins": wins,
         "ties": ties,
         "losses": losses,
+        **(named("elo", rating) if rating else {"elo": None, "elo_ci": None}),
         "mean_books": sum(n * seats for n, seats in enumerate(books)) / sum(books) if sum(books) else None,
         "books": books,
     }
@@ -87,13 +97,13 @@ def _head_to_head(setup: Setup, tally: Tally) -> dict[str, Any]:
 
 def _length(setup: Setup, tally: Tally, unit: str) -> dict[str, Any]:
     counts: NDArray[np.int64] = np.trim_zeros(tally.sums[unit], "b")
-    average, running = mean(tally.game_ratio(unit), setup.rules.max_asks), np.cumsum(counts)
+    average = mean(tally.game_ratio(unit), setup.rules.max_asks)
     squares = math.fsum(games * (length - (average.value or 0)) ** 2 for length, games in enumerate(counts.tolist()))
     return {
         **named("mean", average),
         "sd": math.sqrt(squares / max(tally.games - 1, 1)),
         "min": int(np.flatnonzero(counts)[0]),
         "max": len(counts) - 1,
-        "quantiles": {f"p{p}": int(np.searchsorted(100 * running, p * tally.games)) for p in PERCENTILES},
+        "quantiles": quantiles(counts.tolist()),
         "histogram": counts.tolist(),
     }

@@ -7,12 +7,13 @@ import typer
 
 import gofish_sim
 from gofish_sim.cli import options
-from gofish_sim.cli.output import destination, print_json, stdout_kept_clean
+from gofish_sim.cli.interrupts import interrupt_explained
+from gofish_sim.cli.output import destination, print_results, stdout_kept_clean
 from gofish_sim.game.presets import DEFAULT_RULES
 
 
 def run(
-    strategies: Annotated[list[str] | None, typer.Argument(metavar="[STRATEGY]...", help=options.STRATEGY_HELP)] = None,
+    strategies: Annotated[list[str] | None, typer.Argument(metavar="STRATEGY", help=options.STRATEGY_HELP)] = None,
     rules: options.Rules = DEFAULT_RULES,
     set_: options.Set = None,
     players: options.Players = None,
@@ -31,10 +32,24 @@ def run(
     resume: options.Resume = False,
     as_json: options.Json = False,
 ) -> None:
-    """Play a tournament; by default random, memory and counting."""
-    from gofish_sim.workflows.run import DEFAULT_STRATEGIES
+    """Play a tournament; by default random, memory and counting.
 
-    with stdout_kept_clean(as_json), destination("run", out, no_save, resume) as folder:
+    Every seating is played, so each strategy takes each seat equally often.
+
+    Examples:
+      gofish-sim run
+      gofish-sim run memory counting --rules solitaire365 --players 4
+      gofish-sim run memory:span=5 memory:span=20 bot.py --games 100k
+      gofish-sim run counting memory memory --table --set lucky_draw=false
+      gofish-sim run --games 100M --out results/long --resume
+    """
+    with (
+        destination("run", out, no_save, resume) as folder,
+        interrupt_explained(folder, as_json),
+        stdout_kept_clean(as_json),
+    ):
+        from gofish_sim.workflows.run import DEFAULT_STRATEGIES
+
         results = gofish_sim.run(
             strategies or DEFAULT_STRATEGIES,
             rules=rules,
@@ -50,11 +65,17 @@ def run(
             timeout=timeout,
             progress=True,
         )
-    print_json(results.to_dict())
+    print_results(results, as_json)
 
 
 def report(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A results folder.")], as_json: options.Json = False
 ) -> None:
-    """Rebuild the tables, charts and HTML report from stored results."""
-    print_json(gofish_sim.report(folder).to_dict())
+    """Rebuild the tables, charts and HTML report from stored results.
+
+    The folder may hold a run, a comparison or a study, finished or partial.
+
+    Example:
+      gofish-sim report results/first
+    """
+    print_results(gofish_sim.report(folder), as_json)

@@ -97,15 +97,22 @@ def heat_map(
     """A grid of shaded cells, the first row on top, each with its `cell_text`. `scale` is `cmap`, `vmin`, `vmax`."""
     grid = np.array(values, float)
     image = axes.imshow(grid, aspect="auto", interpolation="none", **scale)
-    for (row, column), value in np.ndenumerate(grid):
-        if cell_text and not np.isnan(value):
-            is_dark = np.dot(image.to_rgba(np.array([value]))[0, :3], (0.3, 0.59, 0.11)) < 0.5
-            text = axes.text(column, row, cell_text(value), ha="center", va="center", in_layout=False)
-            text.set(color="white" if is_dark else INK, fontsize=min(10, 90 / grid.shape[1] + 2))
+    if cell_text:
+        texts = [["" if np.isnan(value) else cell_text(value) for value in row] for row in grid]
+        label_cells(axes, image, texts, min(10, 90 / grid.shape[1] + 2))
     axes.set_facecolor("#e3e6ea")
     axes.spines[:].set_visible(False)
     axes.tick_params(length=0)
     return image
+
+
+def label_cells(axes: Axes, image: Any, texts: Sequence[Sequence[str]], size: float) -> None:
+    """Write on each cell of a heat map, in a colour that shows against it."""
+    brightness = image.to_rgba(image.get_array())[..., :3] @ (0.3, 0.59, 0.11)
+    for (row, column), light in np.ndenumerate(brightness):
+        if text := texts[row][column]:
+            ink = INK if light > 0.5 else "white"
+            axes.text(column, row, text, ha="center", va="center", color=ink, fontsize=size, in_layout=False)
 
 
 def rendered(draw: Callable[[], Figure], formats: Sequence[str] = ("png", "svg")) -> dict[str, bytes]:

@@ -29,6 +29,10 @@ class Reported(ABC):
     def _spreadsheets(self) -> dict[str, Records]:
         """The rows of each CSV file, by file name."""
 
+    def _so_far(self) -> list[Block]:
+        """What the terminal shows after Ctrl-C."""
+        return self._screen()
+
     def to_dict(self) -> dict[str, Any]:
         """The summary, as `--json` prints it."""
         return copy.deepcopy(self._summary)

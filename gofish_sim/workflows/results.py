@@ -1,24 +1,27 @@
 """What `run` and `load` return."""
 
-import copy
 import functools
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from gofish_sim.analysis.standings import head_to_head_rows, standings_rows
 from gofish_sim.analysis.summary import Summary, summarize
 from gofish_sim.game.state import ENDINGS
-from gofish_sim.runs.files import to_json, write_file
+from gofish_sim.reports import run_report
+from gofish_sim.reports.blocks import Block
+from gofish_sim.reports.spreadsheet import Records
 from gofish_sim.runs.rows import Rows, column_names
 from gofish_sim.runs.totals import Totals
+from gofish_sim.workflows.reported import Reported
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-class Results:
+class Results(Reported):
     """A tournament's results. `folder` is where they are stored, or None."""
 
     def __init__(
@@ -35,16 +38,10 @@ class Results:
         if damaged:
             self._summary["damaged_shards"] = list(damaged)
 
-    def to_dict(self) -> dict[str, Any]:
-        """The summary, as `--json` prints it."""
-        return copy.deepcopy(self._summary)
-
     @functools.cached_property
     def standings(self) -> "pd.DataFrame":
         """A row for each strategy, in the order given."""
         import pandas as pd
-
-        from gofish_sim.analysis.standings import standings_rows
 
         return pd.DataFrame(standings_rows(self._summary))
 
@@ -65,7 +62,16 @@ class Results:
             frame[f"share_{seat}"] = won[:, seat] / won.sum(axis=1)
         return frame
 
-    def _write_report(self) -> None:
-        """Write everything that is derived from the games into the folder."""
+    def _screen(self) -> list[Block]:
+        return run_report.screen(self._summary, self._setup, self.folder)
+
+    def _so_far(self) -> list[Block]:
+        return run_report.standings(self._summary, self._setup)
+
+    def _page(self) -> list[Block]:
         assert self.folder
-        write_file(self.folder / "summary.json", to_json(self._summary))
+        return run_report.page(self._summary, self._setup, self.folder)
+
+    def _spreadsheets(self) -> dict[str, Records]:
+        sheets = {"standings.csv": standings_rows(self._summary), "head_to_head.csv": head_to_head_rows(self._summary)}
+        return {name: rows for name, rows in sheets.items() if rows}
