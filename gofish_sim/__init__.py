@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from gofish_sim.players.helpers import best_ask, chance, legal_asks, open_asks, recall, sure_asks, unseen
     from gofish_sim.players.strategy import Mind, bounded, strategy
     from gofish_sim.workflows.load import load, report
+    from gofish_sim.workflows.play import play
+    from gofish_sim.workflows.replay import Replay, replay
     from gofish_sim.workflows.results import Results
     from gofish_sim.workflows.run import run
 
@@ -29,6 +31,8 @@ _HOMES = {
     "workflows.run": "run",
     "workflows.results": "Results",
     "workflows.load": "load report",
+    "workflows.replay": "Replay replay",
+    "workflows.play": "play",
 }
 _HOME_OF = {name: module for module, names in _HOMES.items() for name in names.split()}
 __all__ = sorted(_HOME_OF)

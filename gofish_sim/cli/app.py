@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import typer
 
 import gofish_sim
-from gofish_sim.cli import run
+from gofish_sim.cli import play, replay, run
 from gofish_sim.errors import InputError, RunError
 from gofish_sim.reports.text import printable
 
@@ -19,6 +19,8 @@ FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 COMMANDS: list[Callable[..., None]] = [
     run.run,
     run.report,
+    replay.replay,
+    play.play,
 ]
 
 app = typer.Typer(

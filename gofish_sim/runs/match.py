@@ -30,7 +30,7 @@ class Match:
         players: Sequence[Player] | None = None,  # from `prepare`, to save the work over many matches
     ) -> None:
         self._table = table = Table(tournament, players or prepare(tournament), index, index + 1, by_hand=True)
-        self.game, rules = table.game, tournament.rules
+        self.game, self.setup, rules = table.game, tournament.setup, tournament.rules
         if deck is not None:
             if sorted(deck) != sorted(list(range(rules.ranks)) * rules.copies):
                 raise InputError(f"A deck holds {rules.copies} cards of each of {rules.ranks} ranks.")
@@ -51,6 +51,10 @@ class Match:
 
     def events(self, first: int = 0) -> list[Event]:
         return [unpacked(word) for word in self.game.log[first : self.game.event_count]]
+
+    def hand(self, seat: int) -> list[int]:
+        """A seat's cards, in order of rank."""
+        return [rank for rank, cards in enumerate(self.game.hands[seat][: self.game.ranks]) for _ in range(cards)]
 
     def view(self, seat: int) -> View:
         """What a seat can see now. It is a snapshot, and does not follow the game."""
