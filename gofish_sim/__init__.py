@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from gofish_sim.workflows.replay import Replay, replay
     from gofish_sim.workflows.results import Results
     from gofish_sim.workflows.run import run
+    from gofish_sim.workflows.study import study
+    from gofish_sim.workflows.study_results import StudyResults
 
 __version__ = "0.1.0"
 
@@ -30,6 +32,8 @@ _HOMES = {
     "players.strategy": "Mind bounded strategy",
     "workflows.run": "run",
     "workflows.results": "Results",
+    "workflows.study": "study",
+    "workflows.study_results": "StudyResults",
     "workflows.load": "load report",
     "workflows.replay": "Replay replay",
     "workflows.play": "play",

@@ -11,13 +11,14 @@ from typing import Annotated, Any
 import typer
 
 import gofish_sim
-from gofish_sim.cli import play, replay, run
+from gofish_sim.cli import play, replay, run, study
 from gofish_sim.errors import InputError, RunError
 from gofish_sim.reports.text import printable
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 COMMANDS: list[Callable[..., None]] = [
     run.run,
+    study.study,
     run.report,
     replay.replay,
     play.play,

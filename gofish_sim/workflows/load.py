@@ -5,19 +5,22 @@ from pathlib import Path
 
 from gofish_sim.errors import InputError
 from gofish_sim.runs.files import locked
-from gofish_sim.runs.manifest import Manifest
+from gofish_sim.runs.manifest import Manifest, read_manifest
 from gofish_sim.runs.runner import stored_chunks
 from gofish_sim.runs.store import Store
 from gofish_sim.runs.totals import Totals
 from gofish_sim.workflows.results import Results
+from gofish_sim.workflows.study_folder import load_study
+from gofish_sim.workflows.study_results import StudyResults
 
 
-def load(folder: str | os.PathLike[str]) -> Results:
+def load(folder: str | os.PathLike[str]) -> Results | StudyResults:
     """The results in a folder, counted afresh from its games. Nothing is written."""
-    return load_run(Path(folder))
+    path = Path(folder)
+    return load_study(path) if read_manifest(path)["kind"] == "study" else load_run(path)
 
 
-def report(folder: str | os.PathLike[str]) -> Results:
+def report(folder: str | os.PathLike[str]) -> Results | StudyResults:
     """Rebuild a folder's summary, tables, charts and HTML from its stored games."""
     results = load(folder)
     with locked(Path(folder)):

@@ -18,6 +18,7 @@ from gofish_sim.runs.rows import Rows
 from gofish_sim.runs.totals import Chunk, Totals
 from gofish_sim.runs.tournament import Tournament, arrange, read_games
 from gofish_sim.runs.workers import Workers
+from gofish_sim.workflows.reported import Reported
 from gofish_sim.workflows.results import Results
 
 DEFAULT_STRATEGIES = ("random", "memory", "counting")
@@ -28,7 +29,7 @@ KEPT_GAMES = 250_000  # the most that a run with no folder keeps in memory
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C stopped a run. `results` holds its whole rounds so far, if there are any."""
 
-    def __init__(self, results: Results | None) -> None:
+    def __init__(self, results: Reported | None) -> None:
         self.results = results
 
 

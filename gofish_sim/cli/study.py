@@ -1,0 +1,102 @@
+"""`study`."""
+
+import re
+from typing import Annotated
+
+import typer
+
+import gofish_sim
+from gofish_sim.cli import options
+from gofish_sim.cli.interrupts import interrupt_explained
+from gofish_sim.cli.options import GAME, option
+from gofish_sim.cli.output import destination, print_results, stdout_kept_clean
+from gofish_sim.inputs import assignments
+
+STUDY = "The study"
+Source = Annotated[
+    str | None,
+    typer.Argument(metavar="[FILE|NAME]", help="A TOML file, or a bundled study. Options override what it says."),
+]
+Vary = Annotated[
+    list[str] | None,
+    option(
+        "--vary", "KEY=A,B", STUDY, "Values, or a range 3..9, for a switch, players, rules or a parameter. Repeatable."
+    ),
+]
+Strategies = Annotated[
+    list[str] | None, option("--strategy", "STRATEGY", STUDY, "Who plays; memory unless given. Repeatable.")
+]
+StrongPlayer = Annotated[
+    str | None, option("--strong-player", "STRATEGY", STUDY, "Who shows how much skill pays; counting unless given.")
+]
+Headline = Annotated[str | None, option("--headline", "MEASURE", STUDY, "The measure that leads the report.")]
+Title = Annotated[str | None, option("--title", "TEXT", STUDY, "A title for the report.")]
+DryRun = Annotated[bool, option("--dry-run", None, STUDY, "List the cells and estimate the time; write nothing.")]
+
+
+def study(
+    source: Source = None,
+    vary: Vary = None,
+    strategies: Strategies = None,
+    strong_player: StrongPlayer = None,
+    headline: Headline = None,
+    title: Title = None,
+    dry_run: DryRun = False,
+    rules: Annotated[str | None, option("--rules", "NAME|FILE", GAME, "A preset or a TOML file.")] = None,
+    set_: options.Set = None,
+    players: options.Players = None,
+    table: Annotated[bool, option("--table", None, GAME, "The strategies are one table, a seat each.")] = False,
+    games: Annotated[str | None, option("--games", "N", GAME, "Games in each cell; 100k unless given.")] = None,
+    seed: Annotated[str | None, option("--seed", "N", GAME, "The same seed gives the same games.")] = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    timeout: options.Timeout = None,
+    out: options.Out = None,
+    no_save: options.NoSave = False,
+    resume: options.Resume = False,
+    as_json: options.Json = False,
+) -> None:
+    """Measure what house rules, player counts and parameters do to the game.
+
+    Every combination of the varied values is a cell, and the first value of each is the baseline.
+    With no arguments, this lists the bundled studies.
+
+    Examples:
+      gofish-sim study lucky-draw
+      gofish-sim study my-study.toml --games 1M --dry-run
+      gofish-sim study --vary players=2..4 --vary lucky_draw=true,false
+      gofish-sim study --strategy memory --strategy random --vary span=0,5,20
+    """
+    with (
+        destination("study", out, no_save or (dry_run and not out), resume) as folder,
+        interrupt_explained(None if dry_run else folder, as_json),
+        stdout_kept_clean(as_json),
+    ):
+        results = gofish_sim.study(
+            source,
+            vary={key: _values(typed) for key, typed in assignments("--vary", vary or []).items()},
+            strategies=strategies or None,
+            rules=rules,
+            switches=options.switches(set_),
+            players=players,
+            table=table or None,
+            games=games,
+            seed=seed,
+            strong_player=strong_player,
+            headline=headline,
+            title=title,
+            dry_run=dry_run,
+            jobs=jobs,
+            out=folder,
+            resume=resume,
+            scheduler=scheduler,
+            timeout=timeout,
+            progress=True,
+        )
+    print_results(results, as_json)
+
+
+def _values(typed: str) -> list[str]:
+    """The values of `a,b` or `[a, b]`. The comma of `1,000` separates nothing."""
+    values = re.split(r",(?!0\d\d(?!\d))", typed.removeprefix("[").removesuffix("]"))
+    return [value.strip().strip("\"'") for value in values if value.strip()]

@@ -1,0 +1,94 @@
+"""A study's cells and effects as tables."""
+
+import math
+from collections.abc import Sequence
+
+from gofish_sim.analysis.effects import Effect
+from gofish_sim.analysis.study_summary import Record, reading
+from gofish_sim.analysis.summary import Summary
+from gofish_sim.game.rules import spelled
+from gofish_sim.reports.blocks import Table
+from gofish_sim.reports.study_findings import CLEAR, baseline, context, subject
+from gofish_sim.reports.text import MISSING, decimals_for, interval, number
+from gofish_sim.studies.grid import described
+from gofish_sim.studies.measures import CELL_MEASURES, MEASURES, WIN_RATE
+
+MOST_SETTING_COLUMNS = 3
+
+
+def settings_table(title: str, cells: Sequence[Record], columns: dict[str, list[str]], note: str) -> Table:
+    """A row for each cell, which starts with its settings."""
+    keys = list(cells[0]["settings"])
+    names = [[spelled(value) for value in cell["settings"].values()] for cell in cells]
+    if len(keys) > MOST_SETTING_COLUMNS:
+        keys, names = [", ".join(keys)], [[", ".join(row)] for row in names]
+    rows = [[*name, *values] for name, *values in zip(names, *columns.values(), strict=True)]
+    return Table(title, [*keys, *columns], rows, note.strip(), text_columns=len(keys))
+
+
+def left_out(shown: int, total: int, where: str) -> str:
+    return f" These are the first {shown:,} of {total:,} rows; {where} has them all." if shown < total else ""
+
+
+def measures_table(summary: Summary, most: int) -> Table:
+    cells = summary["cells"][:most]
+    columns = {_heading(key): _column(cells, key) for key in CELL_MEASURES}
+    note = "Each estimate is followed by the reach of its 95% interval. The first seat's advantage is in points."
+    return settings_table("Measures", cells, columns, note + left_out(most, len(summary["cells"]), "cells.csv"))
+
+
+def win_rates_table(summary: Summary, most: int) -> Table:
+    cells = summary["cells"][:most]
+    columns = {each["name"]: _column(cells, WIN_RATE, n) for n, each in enumerate(cells[0]["strategies"])}
+    return settings_table("Win rates, %", cells, columns, left_out(most, len(summary["cells"]), "standings.csv"))
+
+
+def _heading(key: str) -> str:
+    return MEASURES[key].heading + (" %" if MEASURES[key].unit == "%" else "")
+
+
+def _column(cells: Sequence[Record], key: str, strategy: int = 0) -> list[str]:
+    return [_with_reach(*reading(cell, key, strategy), MEASURES[key].scale) for cell in cells]
+
+
+def _with_reach(value: float | None, bounds: list[float], scale: int) -> str:
+    """`51.3 +-0.2`. The reach is the interval's longer side, rounded up."""
+    if value is None:
+        return MISSING
+    places = 1 if scale > 1 else 2
+    reach = math.ceil(scale * max(bounds[1] - value, value - bounds[0]) * 10**places) / 10**places
+    return f"{number(scale * value, places)} +-{number(reach, places)}"
+
+
+def effects_table(title: str, effects: Sequence[Effect], comparisons: int, most: int) -> Table:
+    note = (
+        f"The intervals are widened so that all {comparisons:,} comparisons hold together with 95% confidence. "
+        f"Changes in rates are in points.{left_out(most, len(effects), 'effects.csv')}"
+    )
+    rows = [[_what_changed(each), subject(each), *_numbers(each), each["verdict"]] for each in effects[:most]]
+    headers = ["Change", "Measure", "Effect", "Interval", "Verdict"]
+    width = len(headers) - all(each["verdict"] in CLEAR for each in effects)  # the sign then says it all
+    return Table(title, headers[:width], [row[:width] for row in rows], note, text_columns=2)
+
+
+def _what_changed(effect: Effect) -> str:
+    where = f", with {context(effect)}" if context(effect) else ""
+    return f"{effect['setting']} {baseline(effect)} to {spelled(effect['value'])}{where}"
+
+
+def _numbers(effect: Effect) -> list[str]:
+    scale = MEASURES[effect["measure"]].scale
+    places = min(decimals_for([effect["difference_ci"]], scale), 2 if scale > 1 else 3)
+    bounds = interval(effect["difference_ci"], places, scale=scale, signed=True)
+    return [number(scale * effect["difference"], places, signed=True), bounds]
+
+
+def skipped_table(skipped: Sequence[Record], most: int) -> Table:
+    rows = [[described(each["settings"]), each["reason"]] for each in skipped[:most]]
+    note = left_out(most, len(skipped), "the JSON").strip()
+    return Table("Skipped, because they cannot be played", ["Cell", "Reason"], rows, note, text_columns=2)
+
+
+def definitions_table() -> Table:
+    rows = [[each.name, each.heading, each.meaning] for each in MEASURES.values()]
+    return Table("", ["Measure", "Column", "Meaning"], rows, text_columns=3)

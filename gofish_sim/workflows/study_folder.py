@@ -1,0 +1,38 @@
+"""Opening a study's folder, whole or partial. No code stored in it is ever run."""
+
+from pathlib import Path
+
+from gofish_sim.analysis.study_summary import Played
+from gofish_sim.analysis.summary import summarize
+from gofish_sim.errors import InputError
+from gofish_sim.runs.files import is_empty
+from gofish_sim.runs.manifest import Manifest
+from gofish_sim.runs.runner import stored_chunks
+from gofish_sim.runs.store import Store
+from gofish_sim.runs.totals import Totals
+from gofish_sim.studies.outline import Outline, PlannedPart
+from gofish_sim.workflows.study_results import StudyResults
+
+
+def load_study(folder: Path) -> StudyResults:
+    outline, damaged = Outline.read(folder), list[str]()
+    played = {part.name: found for part in outline.parts if (found := _recounted(folder / part.name, part, damaged))}
+    if not any(cell.main.name in played for cell in outline.cells):
+        why = f"{', '.join(damaged[:5])} is damaged, and there is no" if damaged else f"{folder} is partial, with no"
+        raise InputError(f"{why} cell to report. Run the study again with --resume.")
+    return StudyResults(outline, played, folder, damaged)
+
+
+def _recounted(folder: Path, part: PlannedPart, damaged: list[str]) -> Played | None:
+    """One tournament's results, if it has a whole round."""
+    if is_empty(folder):
+        return None
+    manifest = Manifest.read(folder)
+    if manifest.run_id != part.run_id or manifest.setup.measures != part.name.startswith("cells"):
+        raise InputError(f"{folder} holds a run that is not part of this study.")
+    totals = Totals.empty(manifest.setup)
+    for chunk in stored_chunks(Store(folder, manifest), damaged):
+        totals += chunk
+    if not totals.tally.games:
+        return None
+    return Played.of(summarize(totals.setup, totals.tally, part.games), totals.setup, totals.tally)
