@@ -5,6 +5,7 @@ from collections.abc import MutableSequence, Sequence
 from typing import Any, TypeVar
 
 from numba import int64
+from numba.extending import typeof_impl
 
 from gofish_sim.native.bits import ALL_BITS, WORD, high_product, shifted, signed
 from gofish_sim.native.jit import compiled_meaning, inlined, primitive
@@ -48,7 +49,6 @@ class Rng(ctypes.Structure):
     """A seat's own random stream. Its methods are named after NumPy's, and draw the same compiled or not."""
 
     _fields_ = [("_state", ctypes.c_int64)]
-    _numba_type_: Any
 
     @property
     def _address(self) -> int:
@@ -79,6 +79,7 @@ class Rng(ctypes.Structure):
             items[last], items[other] = items[other], items[last]
 
 
-RNG = Rng._numba_type_ = Pointer(Rng)
+RNG = Pointer(Rng)
+typeof_impl.register(Rng)(lambda rng, context: RNG)  # or Numba would take it for a buffer
 for _method in (Rng.random, Rng.integers, Rng.choice, Rng.shuffle):
     compiled_meaning(RNG, _method.__name__)(_method)

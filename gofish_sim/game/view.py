@@ -134,7 +134,7 @@ def _shown_in_python(game: Game, name: str) -> Any:
 
 @infer_getattr
 class _Attributes(AttributeTemplate):
-    key = VIEW
+    key = ViewType  # and not VIEW, which would hide the methods that are registered for the class
 
     def generic_resolve(self, view: ViewType, name: str) -> Any:
         return _compiled_type(name) if name in SHOWN else None
