@@ -1,6 +1,5 @@
 """Turning a strategy into machine code that the game loop calls by address."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from types import CellType, FunctionType, ModuleType
@@ -8,10 +7,7 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba import int64, types
 from numba.core.compiler_lock import global_compiler_lock
-from numba.core.imputils import impl_ret_borrowed
-from numba.extending import intrinsic, overload
 from numpy.typing import NDArray
 
 from gofish_sim.errors import InputError
@@ -20,11 +16,11 @@ from gofish_sim.game.loop import Ask
 from gofish_sim.game.streams import RNG
 from gofish_sim.game.view import VIEW
 from gofish_sim.native.cache import compiled
-from gofish_sim.players.diagnosis import explain_compile_error
+from gofish_sim.players.answers import as_ask
+from gofish_sim.players.diagnosis import PLAIN_PYTHON, explain_compile_error, located
+from gofish_sim.players.guards import guarded
 from gofish_sim.players.reach import Reach, is_library, names_in, outer_values, own_function, reach_of
 from gofish_sim.players.strategy import Strategy
-
-NOT_AN_ASK = "a strategy must return (target, rank) as two whole numbers"
 
 
 @dataclass(frozen=True)
@@ -62,51 +58,13 @@ def _field(strategy: Strategy, key: str, value: Any) -> NDArray[Any]:
     except ValueError:
         array = np.asarray(None)
     if array.dtype.kind not in "bif" or array.size == 0:
+        code = strategy.function.__code__
         raise InputError(
             f"The strategy {strategy.name} cannot be compiled: its keyword {key} is a {type(value).__name__}, and a "
-            "compiled mind holds only numbers, true or false, and fixed-size arrays of those. "
-            "Use @strategy(compiled=False) to run it as ordinary Python."
+            "compiled mind holds only numbers, true or false, and fixed-size arrays of those.\n"
+            f"{located(code.co_filename, code.co_firstlineno)}\n{PLAIN_PYTHON}"
         )
     return array
-
-
-def as_ask(value: Any) -> Ask:
-    """A strategy's answer as two integers. Nothing is rounded: 2.7 is not a rank."""
-    if isinstance(value, (tuple, list, np.ndarray)) and len(value) == 2:
-        target, rank = value
-        if type(target) is int is type(rank):
-            return target, rank
-        if all(isinstance(number, (int, np.integer)) and not isinstance(number, bool) for number in value):
-            return int(target), int(rank)
-    raise TypeError(NOT_AN_ASK)
-
-
-@overload(as_ask, strict=False, jit_options={"forceinline": True})
-def _as_ask(value: Any) -> Any:
-    def checked(value: Any) -> Ask:
-        if value is None:
-            raise TypeError(NOT_AN_ASK)
-        pair = _present(value)
-        if len(pair) != 2:
-            raise TypeError(NOT_AN_ASK)
-        return int64(pair[0]), int64(pair[1])
-
-    def refused(value: Any) -> Ask:
-        if NOT_AN_ASK:
-            raise TypeError(NOT_AN_ASK)
-        return -1, -1
-
-    inner = value.type if isinstance(value, types.Optional) else value
-    is_sequence = isinstance(inner, types.List) or (isinstance(inner, types.Array) and inner.ndim == 1)
-    items = [inner.dtype] * 2 if is_sequence else list(inner) if isinstance(inner, types.BaseTuple) else []
-    return checked if len(items) == 2 and all(isinstance(item, types.Integer) for item in items) else refused
-
-
-@intrinsic
-def _present(typing_context: Any, value: Any) -> Any:
-    """An optional value that is known not to be None."""
-    inner = value.type if isinstance(value, types.Optional) else value
-    return inner(inner), lambda context, builder, sig, args: impl_ret_borrowed(context, builder, inner, args[0])
 
 
 def _entry(view: Any, mind: Any, rng: Any) -> Ask:
@@ -127,18 +85,13 @@ def _build(strategy: Strategy, reach: Reach, mind: np.dtype[Any]) -> MachineCode
 
 
 def _compiled_copies(reach: Reach) -> dict[FunctionType, Any]:
-    """Private, bounds-checked copies of the author's functions, which call each other.
-
-    Each is renamed with the fingerprint, because machine code that shares a name is silently taken to be the same code.
-    """
+    """Private, bounds-checked copies of the author's functions, which call each other."""
     copies: dict[FunctionType, Any] = {}
     for number, function in enumerate(reach.functions):
         cells = tuple(CellType() for _ in function.__closure__ or ())
         copy = FunctionType(function.__code__, {"__name__": __name__}, None, function.__defaults__, cells)
-        copy.__qualname__ = f"{re.sub(r'[^a-zA-Z0-9_]', '', function.__name__)}_{number}_{reach.fingerprint}"
-        copies[function] = numba.njit(
-            boundscheck=True, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True
-        )(copy)
+        copy.__kwdefaults__ = function.__kwdefaults__
+        copies[function] = guarded(copy, f"{number}_{reach.fingerprint}")
     for function, dispatcher in copies.items():
         copy, names = dispatcher.py_func, names_in(function.__code__)
         values = {name: _linked(value, names, copies) for name, value in outer_values(function).items()}
@@ -154,5 +107,14 @@ def _linked(value: Any, names: tuple[str, ...], copies: dict[FunctionType, Any])
         for name in set(names) & set(vars(value)):
             setattr(module, name, _linked(vars(value)[name], tuple(set(names) - {name}), copies))
         return module
+    if isinstance(value, list):
+        return _as_constant(value)
     function = own_function(value)
     return copies[function] if function else value
+
+
+def _as_constant(items: list[Any]) -> tuple[Any, ...]:
+    """A list from outside the function, which compiled code can read only as a tuple whose items are of one type."""
+    if {type(item) for item in items} == {int, float}:
+        return tuple(map(float, items))
+    return tuple(_as_constant(item) if isinstance(item, list) else item for item in items)

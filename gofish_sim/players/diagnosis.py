@@ -1,70 +1,103 @@
 """Errors in a strategy's code, cut down to the author's line and a short reason."""
 
+import dis
 import linecache
+import os
 import re
 import traceback
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from types import FunctionType
+from typing import Any
 
 from gofish_sim.errors import unknown
 from gofish_sim.game.view import SHOWN
+from gofish_sim.players.guards import READ_ONLY, REFUSED
+from gofish_sim.players.reach import nested_code
 from gofish_sim.players.strategy import Strategy
 
+Place = tuple[str, int]
+PLAIN_PYTHON = "Use @strategy(compiled=False) to run it as ordinary Python."
+
 _PLAIN_REASONS = [
+    (REFUSED + "(.+)", "{0}"),
+    (r"^KeyError: '(\w+)'", "mind has no {0}; give it a starting value, as in @strategy({0}=0)"),
+    (r"(name '\w+' is not defined)", "{0}"),
+    (r"Untyped global name '(\w+)'.*'(?:\w+\.)?(dict|set|defaultdict)'", "compiled code cannot use the {1} {0}"),
     (r"Untyped global name '(\w+)'", "compiled code cannot use {0}"),
     (r"Unknown attribute '(\w+)' of type Module\(<module '([\w.]+)'", "compiled code cannot use {1}.{0}"),
-    (
-        r"(?:Field|Unknown attribute) '(\w+)' (?:was not found in|of type) [Rr]ecord",
-        "mind has no {0}: add it to @strategy(...)",
-    ),
-    (r"Cannot resolve setattr: \(Record.*\)\.(\w+) =", "mind.{0} needs a keyword of that type in @strategy(...)"),
-    (
-        r"setitem\(readonly array|Cannot modify readonly array|lowering View\.|setattr: \(View\)",
-        "the view is read-only",
-    ),
+    (r"setitem\(readonly array|Cannot modify readonly array|setattr: \(View\)", READ_ONLY),
+    (r"^'NoneType' object has no attribute 'args'", READ_ONLY),  # how Numba fails at += on a read-only array
     (r"Unknown attribute '(\w+)' of type Rng", "rng has no {0}; it has random, integers, choice and shuffle"),
-    (r"(name '\w+' is not defined)", "{0}"),
-    (r"unsupported opcode \(IMPORT_NAME\)", "imports belong at the top of the file"),
+    (r"opcode \(IMPORT_NAME\)", "imports belong at the top of the file"),
+    (r"opcode \(STORE_GLOBAL\)", "compiled code cannot change a global variable; keep it in mind"),
+    (r"yield in a closure", "compiled code has no generator expressions; put square brackets round it"),
+    (r"variable '(\w+)' in a function that may escape", "a function that is passed on cannot use {0} from outside it"),
+    (r"Can't unify return type from the following types: (.+)", "it returns values of different types: {0}"),
+    (r"Cannot unify (.+) for '([^.']+)", "{1} is given values of different types: {0}"),
+    (r">>> best_ask\((?s:.*)Cannot bind", "the score for best_ask takes four arguments: view, mind, target, rank"),
+    (r">>> le\(.*slice<", "to slice asks, make a list of them first"),
     (r">>> (.+)", "compiled code has no {0}"),
 ]
+_NOT_THE_AUTHORS = re.compile(
+    r"^<frozen|\.pyx$|[/\\](gofish_sim[/\\](?!strategies)|site-packages[/\\]|lib[/\\]python3)"
+)
 
 
 def explain_compile_error(strategy: Strategy, functions: Sequence[FunctionType], error: Exception) -> str:
-    text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
-    files = {function.__code__.co_filename for function in functions}
-    mentions = [(file, int(line)) for file, line in re.findall(r"During: .* at (.+) \((\d+)\)", text) if file in files]
-    loc = getattr(error, "loc", None)
-    if getattr(loc, "filename", None) in files:
-        mentions.append((loc.filename, loc.line))  # type: ignore[union-attr]
+    text = re.sub(r"\x1b\[[\d;]*m", "", f"KeyError: {error}" if isinstance(error, KeyError) else str(error))
+    files = {os.path.abspath(each.__code__.co_filename): each.__code__.co_filename for each in functions}
+    places = [*_undefined_at(text, functions), *_mentioned(text), *_being_compiled(error)]
+    authors = [(files[os.path.abspath(file)], line) for file, line in places if os.path.abspath(file) in files]
     code = strategy.function.__code__
-    mentions += [(code.co_filename, int(line)) for line in re.findall(r", line (\d+)", text)[:1] if "opcode" in text]
-    file, line = mentions[0] if mentions else (code.co_filename, code.co_firstlineno)
-    return (
-        f"The strategy {strategy.name} cannot be compiled: {_reason(text).rstrip('.')}.\n{_located(file, line)}\n"
-        "Use @strategy(compiled=False) to run it as ordinary Python."
-    )
+    where = located(*authors[0]) if authors else located(code.co_filename, code.co_firstlineno)
+    return f"The strategy {strategy.name} cannot be compiled: {_reason(text)}\n{where}\n{PLAIN_PYTHON}"
 
 
 def explain_exception(error: BaseException) -> str:
     """An exception, and the author's lines that led to it."""
-    frames = traceback.extract_tb(error.__traceback__)
-    ours = re.compile(r"^<frozen|[/\\](gofish_sim[/\\](?!strategies)|site-packages[/\\]|lib[/\\]python3)")
-    lines = [_located(frame.filename, frame.lineno or 0) for frame in frames if not ours.search(frame.filename)]
+    frames = [each for each in traceback.extract_tb(error.__traceback__) if not _NOT_THE_AUTHORS.search(each.filename)]
+    lines = [located(frame.filename, frame.lineno or 0) for frame in frames]
     reason = f"{type(error).__name__}: {str(error)[:300]}".rstrip(": ")
     if isinstance(error, SyntaxError) and error.lineno:
-        reason, lines = f"{type(error).__name__}: {error.msg}", [_located(error.filename or "", error.lineno)]
+        reason, lines = f"{type(error).__name__}: {error.msg}", [located(error.filename or "", error.lineno)]
+    elif "non-precise type pyobject" in reason:
+        reason = "An @njit function cannot take a Python object such as this mind. A helper needs no @njit."
     return "\n".join([reason, *lines[-3:]])
 
 
-def _located(file: str, line: int) -> str:
-    return f"  {file}, line {line}:\n    {linecache.getline(file, line).strip()[:200]}"
+def located(file: str, line: int) -> str:
+    text = linecache.getline(file, line).strip()[:200]
+    return f"  {file}, line {line}" + (f":\n    {text}" if text else "")
+
+
+def _undefined_at(text: str, functions: Sequence[FunctionType]) -> Iterator[Place]:
+    """Where a name that is not defined is used, which Numba does not say."""
+    for name in re.findall(r"name '(\w+)' is not defined", text)[:1]:
+        for code in (code for function in functions for code in nested_code(function.__code__)):
+            uses = [step for step in dis.get_instructions(code) if (step.opname, step.argval) == ("LOAD_GLOBAL", name)]
+            yield from ((code.co_filename, step.positions.lineno or 0) for step in uses if step.positions)
+
+
+def _mentioned(text: str) -> Iterator[Place]:
+    """The places in Numba's message, which tells of the innermost first."""
+    for match in re.finditer(r'File "(.+)", line (\d+)|(?:During: .*? at|Raised from) (.+) \((\d+)\)', text):
+        yield match[1] or match[3], int(match[2] or match[4])
+
+
+def _being_compiled(error: Exception) -> Iterator[Place]:
+    """The places that Numba was working on when it raised an error that names none, innermost first."""
+    for frame, _ in reversed(list(traceback.walk_tb(error.__traceback__))):
+        place: Any = getattr(frame.f_locals.get("self"), "__dict__", {}).get("loc")
+        if getattr(place, "filename", None):
+            yield place.filename, place.line
 
 
 def _reason(text: str) -> str:
     if attribute := re.search(r"Unknown attribute '(\w+)' of type View", text):
         return "u" + str(unknown("attribute of view", attribute[1], [*SHOWN, "event"]))[1:]
-    for pattern, reason in _PLAIN_REASONS:
-        if match := re.search(pattern, text):
-            return reason.format(*match.groups())[:200]
-    lines = [line.strip() for line in text.splitlines() if line.strip() and "Failed in nopython mode" not in line]
-    return lines[0][:200] if lines else "Numba gave no reason"
+    plain = (
+        reason.format(*match.groups()) for pattern, reason in _PLAIN_REASONS if (match := re.search(pattern, text))
+    )
+    numbas = (line.strip() for line in text.splitlines() if line.strip() and "Failed in nopython mode" not in line)
+    reason = next(plain, None) or next(numbas, "Numba gave no reason").partition(". Raised from")[0]
+    return re.sub(r"Literal\[(\w+)\]\(.*?\)|readonly (?=array)", r"\1", reason)[:200].rstrip(".") + "."

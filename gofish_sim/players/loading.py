@@ -190,7 +190,7 @@ def _labelled(file: str, variables: Mapping[str, Entrant]) -> list[Entrant]:
 def _in_file(path: Path) -> dict[str, Entrant]:
     """The strategies that a file defines, and not those that it only imports, by variable."""
     sources = read_sources(path)
-    module = sources.run(afresh=True)
+    module = sources.run()
     strategies = {name: value for name, value in vars(module).items() if isinstance(value, Strategy)}
     own = {name: value for name, value in strategies.items() if value.function.__module__ == module.__name__}
     return {

@@ -56,23 +56,23 @@ def is_library(value: Any) -> bool:
 
 def names_in(code: CodeType) -> tuple[str, ...]:
     """Every global, attribute and string that the code mentions."""
-    mentioned = (name for each in _nested(code) for name in (*each.co_names, *each.co_consts))
+    mentioned = (name for each in nested_code(code) for name in (*each.co_names, *each.co_consts))
     return tuple(dict.fromkeys(name for name in mentioned if isinstance(name, str)))
 
 
 def outer_values(function: FunctionType) -> dict[str, Any]:
     """The globals and closure variables that a function reads."""
-    steps = (step for code in _nested(function.__code__) for step in dis.get_instructions(code))
+    steps = (step for code in nested_code(function.__code__) for step in dis.get_instructions(code))
     names = [step.argval for step in steps if step.opname == "LOAD_GLOBAL" and step.argval in function.__globals__]
     cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
     return {name: function.__globals__[name] for name in names} | {name: cell.cell_contents for name, cell in cells}
 
 
-def _nested(code: CodeType) -> Iterator[CodeType]:
+def nested_code(code: CodeType) -> Iterator[CodeType]:
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _nested(constant)
+            yield from nested_code(constant)
 
 
 def _describe(value: Any, names: tuple[str, ...], reach: Reach) -> Any:
@@ -82,7 +82,7 @@ def _describe(value: Any, names: tuple[str, ...], reach: Reach) -> Any:
         return value
     if isinstance(value, np.ndarray):
         return value.dtype, value.shape, hashlib.sha256(value.tobytes()).hexdigest()
-    if isinstance(value, tuple):
+    if isinstance(value, (tuple, list)):
         return getattr(value, "_fields", None), [_describe(item, names, reach) for item in value]
     if isinstance(value, frozenset):
         return sorted(map(repr, value))
@@ -114,5 +114,6 @@ def _describe_function(function: FunctionType, reach: Reach) -> Any:
     if function in reach.functions:
         return reach.functions.index(function)
     reach.functions.append(function)
-    values = function.__code__, function.__defaults__, tuple(outer_values(function).items())
+    keywords = tuple((function.__kwdefaults__ or {}).items())
+    values = function.__code__, function.__defaults__, keywords, tuple(outer_values(function).items())
     return _describe(values, names_in(function.__code__), reach)

@@ -13,8 +13,10 @@ import importlib.machinery
 import importlib.util
 import linecache
 import sys
+import threading
+import uuid
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -24,6 +26,7 @@ from gofish_sim.players.diagnosis import explain_exception
 from gofish_sim.tomlfile import decoded, read_bytes
 
 MAIN = "_main"
+_running = threading.RLock()  # a Dask worker loads files on several threads
 
 
 @dataclass(frozen=True)
@@ -31,22 +34,24 @@ class Sources:
     """`modules` holds each module's dotted name, path and text; the strategy file itself comes first."""
 
     modules: tuple[tuple[str, str, str], ...]
+    # New with each reading, so that a worker that has run the same text runs it again: its data files may have changed.
+    reading: uuid.UUID = field(default_factory=uuid.uuid4, compare=False)
 
     @functools.cached_property
     def package(self) -> str:
         return "gofish_plugin_" + hashlib.sha256(repr(self.modules).encode()).hexdigest()[:16]
 
-    def run(self, *, afresh: bool = False) -> ModuleType:
-        """The strategy file's module. It is executed once in a process, unless `afresh`."""
-        if afresh:
-            for name in [name for name in sys.modules if name.partition(".")[0] == self.package]:
+    def run(self) -> ModuleType:
+        """Execute the strategy file, and what it imports from beside it, afresh."""
+        with _running:
+            for name in [name for name in list(sys.modules) if name.partition(".")[0] == self.package]:
                 del sys.modules[name]
-        if not any(isinstance(finder, _Importer) and finder.sources == self for finder in sys.meta_path):
-            sys.meta_path.insert(0, _Importer(self))
-        try:
-            return importlib.import_module(f"{self.package}.{MAIN}")
-        except (Exception, SystemExit) as error:
-            raise InputError(f"Cannot load {self.modules[0][1]}: {explain_exception(error)}") from None
+            if not any(isinstance(finder, _Importer) and finder.sources == self for finder in sys.meta_path):
+                sys.meta_path.insert(0, _Importer(self))
+            try:
+                return importlib.import_module(f"{self.package}.{MAIN}")
+            except (Exception, SystemExit) as error:
+                raise InputError(f"Cannot load {self.modules[0][1]}: {explain_exception(error)}") from None
 
 
 def read_sources(path: Path) -> Sources:

@@ -93,8 +93,14 @@ def _plain(value: Any) -> Any:
 
 def python_mind(values: Mapping[str, Any]) -> types.SimpleNamespace:
     """A fresh mind for one seat in one game."""
-    fresh = {key: value if isinstance(value, Parameter) else copy.deepcopy(value) for key, value in values.items()}
-    return types.SimpleNamespace(**fresh)
+    return types.SimpleNamespace(**{key: _fresh(value) for key, value in values.items()})
+
+
+def _fresh(value: Any) -> Any:
+    """A deep copy. The rows of `[[0] * 13] * 4` become separate, as they are when compiled."""
+    if isinstance(value, Parameter):
+        return value
+    return [_fresh(item) for item in value] if type(value) is list else copy.deepcopy(value)
 
 
 @overload

@@ -1,10 +1,23 @@
 """Saying what a broken strategy did, where, and how to see it again."""
 
+import bdb
+import ctypes
+import threading
+from collections.abc import Iterator
+
+import numpy as np
+
 from gofish_sim.errors import RunError
 from gofish_sim.game.loop import askable_ranks, askable_seats
-from gofish_sim.game.state import Game
+from gofish_sim.game.state import Game, blank_game, copy_seen
+from gofish_sim.game.streams import Rng
+from gofish_sim.game.view import View
+from gofish_sim.players.answers import NotAnAsk
 from gofish_sim.players.diagnosis import explain_exception
+from gofish_sim.players.strategy import python_mind
 from gofish_sim.runs.table import IllegalAsk, Table
+
+RETRY_SECONDS = 1.0
 
 
 class StrategyError(RunError):
@@ -25,21 +38,54 @@ class StrategyError(RunError):
 def strategy_error(table: Table, error: BaseException | None, timeout: float = 0) -> StrategyError:
     """The error for a table that stopped on an exception or, if there is none, on a timeout."""
     game, index, setup = table.game, table.batch.index, table.setup
-    player = table.player_at(game.asker)
+    label, options = table.player_at(game.asker).entrant.label, ["--no-save"]
     if error is None:
         what, why = "did not return", f"No game finished for {timeout:g} seconds (--timeout)."
+        options += ["--timeout", f"{timeout:g}"]
     elif isinstance(error, IllegalAsk):
         what, why = "asked illegally", f"It returned {error.args}, but {why_illegal(game, *error.args)}."
+    elif isinstance(error, NotAnAsk):
+        what, why = "asked illegally", f"It returned {error}, but an ask is two whole numbers: (target, rank)."
+    elif isinstance(error, bdb.BdbQuit):
+        what, why = "left the debugger", "A debugger needs a run with --jobs 1."
+        options += ["--jobs", "1"]
     else:
-        what, why = "raised an error", explain_exception(error)
-        why += "\nWith @strategy(compiled=False) the error comes with its line." if player.code else ""
-        why += "\nA debugger needs --jobs 1." if type(error).__name__ == "BdbQuit" else ""
-    options = ["--no-save", *(["--timeout", f"{timeout:g}"] if error is None else [])]
+        what, why = "raised an error", _with_its_line(table, error)
     message = (
-        f"The strategy {player.entrant.label} {what} in game {index}, seed {setup.seed}. {why}\n"
+        f"The strategy {label} {what} in game {index}, seed {setup.seed}. {why}\n"
         f"Position: {position(game)}\nTo reproduce: {setup.command(index + 1, *options)}"
     )
-    return StrategyError(message, player.entrant.label, index)
+    return StrategyError(message, label, index)
+
+
+def _with_its_line(table: Table, error: BaseException) -> str:
+    """Compiled code cannot say where it failed, so the same function is given the same position as plain Python."""
+    if not table.player_at(table.game.asker).code:
+        return explain_exception(error)
+    again: list[BaseException] = []
+    thread = threading.Thread(target=lambda: again.extend(_error_in_python(table)), daemon=True)
+    thread.start()
+    thread.join(RETRY_SECONDS)
+    if again and type(again[0]) is type(error):
+        return explain_exception(again[0])
+    return f"{explain_exception(error)}\nTo find its line, try @strategy(compiled=False)."
+
+
+def _error_in_python(table: Table) -> Iterator[BaseException]:
+    seat, seen = table.game.asker, blank_game()
+    player = table.player_at(seat)
+    copy_seen(table.game, seat, seen)
+    [record] = np.frombuffer(ctypes.string_at(table.batch.minds[seat], player.mind.nbytes), player.mind.dtype)
+    mind = python_mind({key: record[key] for key in player.values})
+    try:
+        with np.errstate(divide="call", invalid="call", call=_division_by_zero):
+            player.entrant.strategy.function(View(seen), mind, Rng(table.game.rngs[seat]._state))
+    except BaseException as error:
+        yield error
+
+
+def _division_by_zero(*details: object) -> None:
+    raise ZeroDivisionError("division by zero")
 
 
 def why_illegal(game: Game, target: int, rank: int) -> str:

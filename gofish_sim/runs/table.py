@@ -11,7 +11,8 @@ from gofish_sim.game.state import EVERYTHING, LOG, MEASURES, Game, blank_game, n
 from gofish_sim.game.streams import Rng
 from gofish_sim.game.view import View
 from gofish_sim.native.jit import JIT_OFF
-from gofish_sim.players.compiler import MachineCode, as_ask, compile_strategy, compiled_mind
+from gofish_sim.players.answers import as_ask
+from gofish_sim.players.compiler import MachineCode, compile_strategy, compiled_mind
 from gofish_sim.players.entrant import Entrant
 from gofish_sim.players.strategy import python_mind
 from gofish_sim.runs.batch import ILLEGAL, NO_ASK, WAITING, Batch, engine

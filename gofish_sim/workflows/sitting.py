@@ -16,7 +16,7 @@ from gofish_sim.errors import InputError
 from gofish_sim.game.loop import Ask
 from gofish_sim.game.streams import Rng
 from gofish_sim.game.view import View
-from gofish_sim.players.compiler import as_ask
+from gofish_sim.players.answers import as_ask
 from gofish_sim.players.loading import load_one
 from gofish_sim.reports.advice import hint, review
 from gofish_sim.reports.card_table import known_table, seats_table, your_hand

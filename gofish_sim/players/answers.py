@@ -1,0 +1,79 @@
+"""What a strategy returns, taken as an ask or refused. Nothing is repaired: 2.7 is not a rank."""
+
+from typing import Any
+
+import numpy as np
+from numba import int64, types
+from numba.core.imputils import impl_ret_borrowed
+from numba.extending import intrinsic, overload
+
+from gofish_sim.errors import quoted
+from gofish_sim.game.loop import Ask
+from gofish_sim.native.jit import outlined
+
+_INLINE = {"strict": False, "jit_options": {"forceinline": True}}
+
+
+class NotAnAsk(TypeError):
+    """A strategy's answer was not two whole numbers. The argument says what it was."""
+
+
+def as_ask(value: Any) -> Ask:
+    is_sequence = isinstance(value, (tuple, list)) or (isinstance(value, np.ndarray) and value.ndim == 1)
+    if is_sequence and len(value) == 2:
+        target, rank = value
+        if type(target) is int is type(rank):
+            return target, rank
+        if all(isinstance(number, (int, np.integer)) and not isinstance(number, bool) for number in value):
+            return int(target), int(rank)
+    raise NotAnAsk(quoted(value))
+
+
+@overload(as_ask, **_INLINE)
+def _as_ask(value: Any) -> Any:
+    def checked(value: Any) -> Ask:
+        pair = _present(value)
+        if len(pair) != 2:
+            raise NotAnAsk("a sequence of the wrong length")
+        return int64(_present(pair[0])), int64(_present(pair[1]))
+
+    def refused(value: Any) -> Ask:
+        _refuse(described)
+        return -1, -1
+
+    answer = _without_none(value)
+    is_sequence = isinstance(answer, types.List) or (isinstance(answer, types.Array) and answer.ndim == 1)
+    items = [answer.dtype] * 2 if is_sequence else list(answer) if isinstance(answer, types.BaseTuple) else []
+    shape = f"({', '.join(str(types.unliteral(item)) for item in items)})" if items else types.unliteral(answer)
+    described = "None" if answer == types.none else f"a value of type {shape}"[:80]
+    are_whole = [isinstance(_without_none(item), types.Integer) for item in items]
+    return checked if are_whole == [True, True] else refused
+
+
+@outlined
+def _refuse(described: str) -> None:
+    raise NotAnAsk(described)
+
+
+def _without_none(numba_type: Any) -> Any:
+    return numba_type.type if isinstance(numba_type, types.Optional) else numba_type
+
+
+def _present(value: Any) -> Any:
+    """In compiled code: a value that might have been None, and is not."""
+
+
+@overload(_present, **_INLINE)
+def _compiled_present(value: Any) -> Any:
+    def present(value: Any) -> Any:
+        if value is None:
+            raise NotAnAsk("None")
+        return _cast(value)
+
+    return present if isinstance(value, types.Optional) else lambda value: value
+
+
+@intrinsic
+def _cast(typing_context: Any, optional: Any) -> Any:
+    inner = optional.type
+    return inner(inner), lambda context, builder, sig, args: impl_ret_borrowed(context, builder, inner, args[0])
