@@ -1,4 +1,4 @@
-from gofish_sim.cli.app import main
+from gofish_sim.cli.main import main
 
 if __name__ == "__main__":
     main()

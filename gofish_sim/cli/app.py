@@ -1,9 +1,6 @@
-"""The `gofish-sim` command: its subcommands, and how it ends."""
+"""The `gofish-sim` command: its subcommands, and the exit status of each kind of error."""
 
-import contextlib
 import functools
-import os
-import signal
 import sys
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -12,10 +9,10 @@ import typer
 
 import gofish_sim
 from gofish_sim.cli import play, replay, run, study
+from gofish_sim.cli.main import BAD_INPUT, FAILED, INTERRUPTED
 from gofish_sim.errors import InputError, RunError
 from gofish_sim.reports.text import printable
 
-FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 COMMANDS: list[Callable[..., None]] = [
     run.run,
     study.study,
@@ -47,13 +44,17 @@ def _about(
     """Go Fish strategy simulation: millions of seeded games, and answers with error bars."""
 
 
+def complain(message: str) -> None:
+    print("Error:", printable(message, keep="\n"), file=sys.stderr)
+
+
 def _with_exit_status(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def guarded(**arguments: Any) -> None:
         try:
             command(**arguments)
         except (InputError, RunError) as error:
-            print("Error:", printable(str(error), keep="\n"), file=sys.stderr)
+            complain(str(error))
             raise typer.Exit(BAD_INPUT if isinstance(error, InputError) else FAILED) from None
         except KeyboardInterrupt:
             raise typer.Exit(INTERRUPTED) from None
@@ -63,18 +64,3 @@ def _with_exit_status(command: Callable[..., None]) -> Callable[..., None]:
 
 for _command in COMMANDS:
     app.command()(_with_exit_status(_command))
-
-
-def main() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
-    try:
-        app(prog_name="gofish-sim")
-    except SystemExit as ending:
-        if ending.code not in (FAILED, INTERRUPTED):
-            raise
-        for stream in (sys.stdout, sys.stderr):
-            with contextlib.suppress(OSError):
-                stream.flush()
-        os._exit(ending.code)  # a thread may still be in a strategy that never returns, or in the compiler

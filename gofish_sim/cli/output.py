@@ -30,7 +30,8 @@ def print_json(document: Any) -> None:
 
 def print_results(results: "Reported", as_json: bool) -> None:
     """Print results as JSON or as tables, and say where their report is."""
-    report = [Command("Tables and charts are in:", str(results.folder / "report.html"))] if results.folder else []
+    page = results.folder and results.folder / "report.html"
+    report = [Command("Tables and charts are in:", str(page))] if page and page.exists() else []
     if as_json:
         print_json(results.to_dict())
         show(console(stderr=True), report)

@@ -21,8 +21,9 @@ def run(
         bool, options.option("--table", None, options.GAME, "The strategies are one table, a seat each.")
     ] = False,
     games: Annotated[
-        str, options.option("--games", "N", options.GAME, "Games in all, rounded up to whole rounds.")
-    ] = "1M",
+        str | None,
+        options.option("--games", "N", options.GAME, "Games in all, rounded up to whole rounds; 1M unless given."),
+    ] = None,
     seed: options.Seed = "0",
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
@@ -78,4 +79,4 @@ def report(
     Example:
       gofish-sim report results/first
     """
-    print_results(gofish_sim.report(folder), as_json)
+    print_results(gofish_sim.report(folder, progress=True), as_json)

@@ -30,7 +30,7 @@ from numba.core.errors import NumbaError, NumbaWarning
 from gofish_sim.native.jit import JIT_OFF
 
 KEEP_FOLDERS = 4
-KEEP_FILES = 400  # two for each compiled strategy
+KEEP_FILES = 1000  # two for each compiled strategy
 KEEP_SECONDS = 30 * 24 * 3600
 _COMPILED_PACKAGES = ("native", "game", "players", "runs")
 
@@ -101,13 +101,13 @@ def _announcing(what: str) -> Iterator[None]:
 def cache_folder() -> Path | None:
     """This build's folder in the cache, or None if it cannot be written."""
     chosen = os.environ.get("GOFISH_SIM_CACHE") or os.environ.get("NUMBA_CACHE_DIR")
-    root = Path(chosen).absolute() if chosen else platformdirs.user_cache_path("gofish-sim")
-    folder = root / f"gofish-{_build_hash()}"
     try:
+        root = Path(chosen).expanduser().absolute() if chosen else platformdirs.user_cache_path("gofish-sim")
+        folder = root / f"gofish-{_build_hash()}"
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
         os.utime(folder)
-    except OSError:
+    except (OSError, RuntimeError):  # the second is for a user with no home
         return None
     with contextlib.suppress(OSError):  # another process may be tidying too
         _remove(_surplus(list(root.glob("gofish-" + "[0-9a-f]" * 16)), KEEP_FOLDERS))
@@ -115,13 +115,19 @@ def cache_folder() -> Path | None:
     return folder
 
 
-def _build_hash() -> str:
+@functools.cache
+def source_hash() -> str:
+    """A fingerprint of all the code that plays and counts games, the same on every machine."""
     package = Path(__file__).parents[1]
-    sources = [path.read_bytes() for name in _COMPILED_PACKAGES for path in sorted((package / name).glob("*.py"))]
+    paths = [path for name in _COMPILED_PACKAGES for path in sorted((package / name).glob("[!.]*.py"))]
+    return hashlib.sha256(b"\0".join(path.read_bytes().replace(b"\r\n", b"\n") for path in paths)).hexdigest()
+
+
+def _build_hash() -> str:
     flags = sorted(item for item in os.environ.items() if re.fullmatch("NUMBA_(?!CACHE|.*THREAD).*", item[0]))
     machine = llvmlite.binding.get_process_triple(), llvmlite.binding.get_host_cpu_name()
-    build = repr((sys.version, numba.__version__, np.__version__, machine, flags)).encode()
-    return hashlib.sha256(b"\0".join([build, *sources])).hexdigest()[:16]
+    build = source_hash(), sys.version, numba.__version__, np.__version__, machine, flags
+    return hashlib.sha256(repr(build).encode()).hexdigest()[:16]
 
 
 def _surplus(paths: list[Path], keep: int) -> list[Path]:

@@ -7,7 +7,7 @@ from typing import Any, Self
 from rich.console import Console
 from rich.text import Text
 
-from gofish_sim.native.cache import on_compile
+from gofish_sim.native.cache import cache_folder, on_compile
 from gofish_sim.reports.text import printable
 from gofish_sim.runs.progress import Progress
 
@@ -26,7 +26,7 @@ class ProgressBar(Progress):
         self.begin("", 0)
 
     def __enter__(self) -> Self:
-        self._listening = on_compile.set(lambda what: self.note(f"Compiling {what}. Later runs will reuse it."))
+        self._listening = on_compile.set(self._compiling)
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -58,6 +58,15 @@ class ProgressBar(Progress):
 
     def note(self, text: str) -> None:
         self.console.print(Text(printable(text, keep="\n")))
+
+    def warn(self, text: str) -> None:
+        self.note(f"Warning: {text}")
+
+    def _compiling(self, what: str) -> None:
+        later = (
+            "Later runs will reuse it." if cache_folder() else "To keep it, set GOFISH_SIM_CACHE to a writable folder."
+        )
+        self.note(f"Compiling {what}. {later}")
 
     def _draw(self, status: str) -> None:
         from rich.live import Live

@@ -1,6 +1,8 @@
 """Playing one chunk of a tournament under watch. This is the task that every kind of worker runs."""
 
+import contextlib
 import contextvars
+import ctypes
 import functools
 import pickle
 import sys
@@ -22,6 +24,7 @@ from gofish_sim.runs.tournament import Tournament
 
 T = TypeVar("T")
 WATCH_SECONDS = 0.05
+LONGEST_CHUNK_SECONDS = 0.75
 
 
 class _Stuck(Exception):
@@ -73,35 +76,64 @@ def play_chunk(
     timeout: float,
     cancelled: threading.Event | None = None,
 ) -> Chunk | RunError:
-    """Play some games. A failure is returned and not raised, so that the earliest is the one reported."""
-    table = Table(tournament, players, start, stop)
-    began = time.perf_counter()
-    latest = [start, began]
+    return play_table(Table(tournament, players, start, stop), keep_rows, timeout, LONGEST_CHUNK_SECONDS, cancelled)
 
-    def play() -> BaseException | None:
-        try:
-            table.play_all()
-        except BaseException as error:  # even sys.exit() in a strategy is that strategy's failure
-            return error
-        return None
 
-    def watch(thread: threading.Thread) -> None:
-        if cancelled and cancelled.is_set():
-            raise _Stuck
-        if table.batch.index != latest[0]:
-            latest[:] = table.batch.index, time.perf_counter()
-        elif timeout and time.perf_counter() - latest[1] > timeout and not _in_debugger(thread):
-            raise _Stuck
+def play_table(
+    table: Table, keep_rows: bool, timeout: float, seconds: float, cancelled: threading.Event | None = None
+) -> Chunk | RunError:
+    """Play a table's games, starting none after `seconds`.
 
+    A failure is returned and not raised, so that the earliest is the one reported.
+    """
+    watch = _Watch(table, timeout, seconds, cancelled or threading.Event())
     try:
-        error = off_main_thread(play, watch)
+        error = off_main_thread(functools.partial(_failure_of, table), watch)
     except _Stuck:
+        watch.end_strategy()
         return strategy_error(table, None, timeout)
+    except KeyboardInterrupt:
+        watch.end_strategy()
+        raise
     finally:
         table.halt()
     if error:
         return strategy_error(table, error)
-    return chunk_of(tournament.setup, start, table.rows, keep_rows=keep_rows, seconds=time.perf_counter() - began)
+    rows = table.rows[: table.batch.index - table.start]
+    return chunk_of(table.setup, table.start, rows, keep_rows=keep_rows, seconds=time.perf_counter() - watch.began)
+
+
+def _failure_of(table: Table) -> BaseException | None:
+    try:
+        table.play_all()
+    except BaseException as error:  # even sys.exit() in a strategy is that strategy's failure
+        return error
+    return None
+
+
+class _Watch:
+    """Cuts a table's games short when they take long, and gives up on a game that does not end."""
+
+    def __init__(self, table: Table, timeout: float, seconds: float, cancelled: threading.Event) -> None:
+        self.batch, self.timeout, self.seconds, self.cancelled = table.batch, timeout, seconds, cancelled
+        self.began = self.looked = time.perf_counter()
+        self.game, self.waited = table.start, 0.0
+        self.thread: threading.Thread | None = None
+
+    def __call__(self, thread: threading.Thread) -> None:
+        now, game = time.perf_counter(), self.batch.index
+        elapsed = min(now - self.looked, 1.0)  # a longer gap is a suspended process, and no fault of the game's
+        self.waited = self.waited + elapsed if game == self.game else 0.0
+        self.looked, self.game, self.thread = now, game, thread
+        if now - self.began > self.seconds:
+            self.batch.stop = min(self.batch.stop, game + 1)
+        if self.cancelled.is_set() or (0 < self.timeout < self.waited and not _in_debugger(thread)):
+            raise _Stuck
+
+    def end_strategy(self) -> None:
+        """Stop a Python strategy that would otherwise keep a core for good. Compiled code cannot be stopped."""
+        if self.thread and self.thread.ident and self.thread.is_alive():
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(self.thread.ident), ctypes.py_object(SystemExit))
 
 
 def _in_debugger(thread: threading.Thread) -> bool:
@@ -117,14 +149,17 @@ def packed(tournament: Tournament) -> bytes:
 
 def play_packed_chunk(data: bytes, start: int, stop: int, keep_rows: bool, timeout: float) -> Chunk | RunError:
     try:
-        tournament, players = _unpacked(data)
+        tournament, players = unpacked_tournament(data)
     except (InputError, ImportError, AttributeError) as error:
         return RunError(f"A worker could not load a strategy. {error}")
-    return play_chunk(tournament, players, start, stop, keep_rows, timeout)
+    outcome = play_chunk(tournament, players, start, stop, keep_rows, timeout)
+    with contextlib.suppress(OSError):
+        sys.stdout.flush()  # what a strategy printed would be lost if this worker were killed
+    return outcome
 
 
 @functools.lru_cache(maxsize=4)
-def _unpacked(data: bytes) -> tuple[Tournament, list[Player]]:
+def unpacked_tournament(data: bytes) -> tuple[Tournament, list[Player]]:
     shell, entrants = pickle.loads(data)
     tournament = replace(shell, entrants=tuple(map(unpacked, entrants)))
     return tournament, prepare(tournament)

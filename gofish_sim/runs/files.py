@@ -1,17 +1,28 @@
 """Writing into a results folder so that nothing is overwritten, half written, or written by two processes."""
 
 import contextlib
+import errno
 import itertools
 import json
 import os
+import shlex
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from gofish_sim.errors import InputError, RunError
 
 LOCK = ".lock"
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+class DiskFull(RunError):
+    """There was no room to write a file."""
+
+
+class Unwritable(InputError):
+    """A folder is read-only, or another process is writing it."""
 
 
 def write_file(path: Path, content: bytes | str) -> None:
@@ -25,10 +36,32 @@ def write_file(path: Path, content: bytes | str) -> None:
             os.fsync(file.fileno())
         temporary.replace(path)
     except OSError as error:
-        raise RunError(f"Cannot write {path}: {error.strerror or error}.") from None
+        kind = DiskFull if error.errno in NO_ROOM else RunError
+        raise kind(f"Cannot write {path}: {error.strerror or error}.") from None
     finally:
         with contextlib.suppress(OSError):
             temporary.unlink()
+
+
+@contextlib.contextmanager
+def resumable(folder: Path) -> Iterator[None]:
+    """If the disk fills up in this block, say how to carry on."""
+    try:
+        yield
+    except DiskFull as error:
+        raise DiskFull(
+            f"{error} What is stored is whole. Make some room, then run the same command with "
+            f"--out {shlex.quote(str(folder))} --resume."
+        ) from None
+
+
+def discard_report(folder: Path, spreadsheets: Iterable[str]) -> None:
+    """Remove what was derived from a folder's games, before they change. Our charts come as PNG and SVG twins."""
+    twins = [(svg, svg.with_suffix(".png")) for svg in folder.glob("charts/*.svg")]
+    charts = [path for svg, png in twins if png.exists() for path in (svg, png)]
+    for path in [*(folder / name for name in ("summary.json", "report.html", *spreadsheets)), *charts]:
+        with contextlib.suppress(OSError):
+            path.unlink()
 
 
 def to_json(value: Any) -> str:
@@ -51,11 +84,17 @@ def new_folder(kind: str, parent: Path = Path("results")) -> Path:
 
 def is_empty(folder: Path) -> bool:
     """Whether a folder holds nothing but what a run that died at its very start leaves."""
-    return not folder.is_dir() or all(path.name in (LOCK, ".manifest.json.tmp") for path in folder.iterdir())
+    try:
+        return not os.path.isdir(folder) or all(
+            path.name == ".manifest.json.tmp" or (path.name == LOCK and not path.stat().st_size)
+            for path in folder.iterdir()
+        )
+    except OSError as error:
+        raise InputError(f"Cannot look in {folder}: {error.strerror}.") from None
 
 
 def refuse_occupied(folder: Path) -> None:
-    if os.path.lexists(folder) and not folder.is_dir():
+    if os.path.lexists(folder) and not os.path.isdir(folder):
         raise InputError(f"{folder} is a file, and results need a folder.")
     if not is_empty(folder):
         hint = ", or add --resume to carry on with that run" if (folder / "manifest.json").exists() else ""
@@ -67,14 +106,15 @@ def locked(folder: Path) -> Iterator[None]:
     """Make the folder if need be, and be its only writer. The system frees the lock however the process ends."""
     from filelock import FileLock, Timeout
 
-    lock = FileLock(folder / LOCK, blocking=False)
     try:
         folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(folder / LOCK, blocking=False)
         lock.acquire()
     except Timeout:
-        raise InputError(f"Another process is writing {folder}.") from None
+        raise Unwritable(f"Another process is writing {folder}.") from None
     except (OSError, ValueError) as error:
-        raise InputError(f"Cannot write to {folder}: {getattr(error, 'strerror', None) or error}.") from None
+        kind = DiskFull if getattr(error, "errno", None) in NO_ROOM else Unwritable
+        raise kind(f"Cannot write to {folder}: {getattr(error, 'strerror', None) or error}.") from None
     try:
         yield
     finally:

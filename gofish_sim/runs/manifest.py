@@ -14,6 +14,7 @@ from gofish_sim.game.presets import preset_rules
 from gofish_sim.game.rules import MAX_PLAYERS, SWITCHES
 from gofish_sim.inputs import whole
 from gofish_sim.players.loading import MAX_ENTRANTS
+from gofish_sim.players.strategy import Parameter
 from gofish_sim.runs.files import to_json, write_file
 from gofish_sim.runs.schedule import Schedule
 from gofish_sim.runs.setup import Setup
@@ -58,10 +59,11 @@ class Manifest:
         """How the games of `other` would differ from these, in words."""
         theirs = dict(other._facts())
         changed = [(what, value, theirs[what]) for what, value in self._facts() if theirs.get(what, value) != value]
-        return [
+        found = [
             f"{what} has changed" if what.startswith("the source") else f"{what} was {quoted(old)}, now {quoted(new)}"
             for what, old, new in changed
         ]
+        return found or ([] if self.run_id == other.run_id else ["the strategies have changed"])
 
     def _facts(self) -> Iterator[tuple[str, Any]]:
         setup = self.setup
@@ -96,10 +98,14 @@ class Manifest:
     def _parse(cls, document: dict[str, Any]) -> Self:
         strategies, stored = tuple(document["strategies"]), document["rules"]
         whole("The number of strategies", len(strategies), 1, MAX_ENTRANTS)
-        typed = [(each[key], kind) for each in strategies for key, kind in _STRATEGY_FIELDS.items()]
+        typed: list[Any] = [(each[key], kind) for each in strategies for key, kind in _STRATEGY_FIELDS.items()]
         typed += [(stored["name"], str), (document["measures"], bool)]
+        typed += [(value, Parameter) for each in strategies for value in each["parameters"].values()]
+        typed += [(text, str) for each in strategies for text in each["source"].values()]
         if not all(isinstance(value, kind) for value, kind in typed):
             raise TypeError("a field has the wrong type.")
+        if len({each["label"] for each in strategies}) < len(strategies):
+            raise TypeError("two strategies have the same label.")
         players = whole("players", document["players"], 2, MAX_PLAYERS)
         rules = replace(preset_rules(stored["base"]), name=stored["name"], max_players=MAX_PLAYERS)
         rules = rules.changed({key: stored[key] for key in SWITCHES}).for_players(players)

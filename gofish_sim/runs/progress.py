@@ -1,5 +1,6 @@
 """What a long job tells its user along the way."""
 
+import warnings
 from typing import Self
 
 
@@ -23,3 +24,7 @@ class Progress:
 
     def note(self, text: str) -> None:
         """Say something that should stay on the screen."""
+
+    def warn(self, text: str) -> None:
+        """Say something that even a user who wants no progress should hear."""
+        warnings.warn(text, stacklevel=2)

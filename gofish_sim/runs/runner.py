@@ -1,23 +1,53 @@
 """Getting all of a tournament's games, from the store where it has them and from the workers where it does not."""
 
 import contextlib
+import shutil
 from collections.abc import Generator, Iterator
+from pathlib import Path
 
-from gofish_sim.errors import RunError
+from gofish_sim.errors import InputError, RunError
+from gofish_sim.runs.manifest import Manifest
 from gofish_sim.runs.progress import Progress
-from gofish_sim.runs.store import SHARD_GAMES, DamagedShard, Store, Writer
+from gofish_sim.runs.store import SHARD_GAMES, DamagedShard, Store, Writer, bytes_needed
 from gofish_sim.runs.totals import Chunk, Totals, chunk_of
 from gofish_sim.runs.tournament import Tournament
 from gofish_sim.runs.workers import Workers
 
 
 def stored_chunks(store: Store, damaged: list[str]) -> Iterator[Chunk]:
-    """Each whole shard, in order. The paths of the others are added to `damaged`."""
+    """Each whole shard, in order. The paths of the others, and of the first of any gap, are added to `damaged`."""
+    expected = 0
     for first in store.firsts():
+        if first > expected:
+            damaged.append(str(store.path(expected)))
+        expected = first + SHARD_GAMES
         try:
             yield chunk_of(store.manifest.setup, first, store.read(first))
         except DamagedShard as error:
             damaged.append(str(error))
+
+
+def refuse_another_run(folder: Path, wanted: Manifest) -> None:
+    """Check that the games in a folder are the first of those wanted."""
+    stored = Manifest.read(folder)
+    if differences := stored.differences(wanted):
+        raise InputError(f"Cannot resume {folder}, which holds a different run: {'; '.join(differences[:6])}.")
+    if wanted.games < stored.games and wanted.games < (end := Store(folder, stored).end()):
+        raise InputError(f"{folder} already holds {end:,} games. Resume it with at least that many --games.")
+
+
+def warn_if_no_room(folder: Path, needed: int, progress: Progress) -> None:
+    with contextlib.suppress(OSError):
+        free = shutil.disk_usage(folder).free
+        if needed > free:
+            progress.warn(
+                f"These games may need {_size(needed)}, and the disk that holds {folder} has {_size(free)} of free "
+                "space. If it fills up, the run will stop and can be resumed. --no-save needs no space."
+            )
+
+
+def _size(count: int) -> str:
+    return f"{count / 1e9:,.1f} GB" if count >= 1e9 else f"{count / 1e6:,.1f} MB"
 
 
 def completed_chunks(
@@ -26,6 +56,8 @@ def completed_chunks(
     """Every game in order, playing and storing those that are missing. Closing it saves what has been played."""
     games, first = store.manifest.games, 0
     present = list(store.firsts())
+    missing = games - SHARD_GAMES * len(present)
+    warn_if_no_room(store.folder.parent, bytes_needed(tournament.setup, missing), progress)
     while first < games:
         try:
             rows = store.read(first)

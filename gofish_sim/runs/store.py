@@ -6,6 +6,7 @@ than a fast one, and a resumed run ends with the same files as one that never st
 
 import re
 import time
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -19,13 +20,28 @@ from gofish_sim.game.state import EMPTY_HAND, STALLED
 from gofish_sim.runs.files import write_file
 from gofish_sim.runs.manifest import Manifest
 from gofish_sim.runs.rows import GAME, Rows, column_names
+from gofish_sim.runs.setup import Setup
 
 SHARD_GAMES = 250_000
 SAVE_SECONDS = 1.5
+_BLANK_SEAL = b"crc32:00000000"
+_PARQUET_OPTIONS = {
+    "compression": "zstd",
+    "use_dictionary": False,
+    "column_encoding": {"game": "DELTA_BINARY_PACKED"},
+    "write_statistics": False,
+    "write_page_checksum": True,
+    "store_schema": False,
+}
 
 
 class DamagedShard(Exception):
     """Its argument is the shard's path."""
+
+
+def bytes_needed(setup: Setup, games: int) -> int:
+    """About how much disk some games take, erring on the high side."""
+    return games * (3 + 2 * setup.players + 4 * setup.measures)
 
 
 class Store:
@@ -34,7 +50,7 @@ class Store:
         self.columns = column_names(manifest.setup.players, manifest.setup.measures)
         types = {"game": pa.int64(), "choices": pa.int32()}  # signed, because pandas wraps unsigned differences
         fields = [pa.field(name, types.get(name, pa.int16()), nullable=False) for name in self.columns]
-        self.schema = pa.schema(fields, metadata={"run_id": manifest.run_id})
+        self.schema = pa.schema(fields)
 
     def path(self, first: int) -> Path:
         return self.folder / f"{first:013d}.parquet"
@@ -51,19 +67,27 @@ class Store:
         if not path.exists():
             return np.zeros((0, len(self.columns)), np.int64)
         try:
-            file = pq.ParquetFile(pa.BufferReader(path.read_bytes()), page_checksum_verification=True)
-            if not file.schema_arrow.equals(self.schema, check_metadata=True) or file.metadata.num_rows > SHARD_GAMES:
+            file = pq.ParquetFile(pa.BufferReader(_unsealed(path)), page_checksum_verification=True)
+            is_ours = (file.metadata.metadata or {}).get(b"run_id") == self.manifest.run_id.encode()
+            if not (is_ours and file.schema_arrow.equals(self.schema) and 0 < file.metadata.num_rows <= SHARD_GAMES):
                 raise DamagedShard(path)
             table = file.read(use_threads=False)
             rows = np.empty((len(table), len(self.columns)), np.int64)
             for place, name in enumerate(self.columns):
                 rows[:, place] = self._checked(name, table[name].combine_chunks(), path)
-            is_whole = len(rows) == file.metadata.num_rows > 0
         except (OSError, ValueError, pa.ArrowException):
             raise DamagedShard(path) from None
-        if not is_whole or not np.array_equal(rows[:, GAME], np.arange(first, first + len(rows))):
+        if not np.array_equal(rows[:, GAME], np.arange(first, first + len(rows))):
             raise DamagedShard(path)
         return rows[: self.manifest.games - first]
+
+    def end(self) -> int:
+        """The game after the last one stored. A damaged last shard counts as holding one."""
+        last = max(self.firsts(), default=0)
+        try:
+            return last + len(self.read(last))
+        except DamagedShard:
+            return last + 1
 
     def _checked(self, name: str, column: pa.Array, path: Path) -> NDArray[Any]:
         """A column's values. The tallies index by them unchecked, so none may be out of range."""
@@ -86,16 +110,25 @@ class Store:
             for field, values in zip(self.schema, columns, strict=True)
         ]
         sink = pa.BufferOutputStream()
-        pq.write_table(
-            pa.Table.from_arrays(arrays, schema=self.schema),
-            sink,
-            compression="zstd",
-            use_dictionary=False,
-            column_encoding={"game": "DELTA_BINARY_PACKED"},
-            write_statistics=False,
-            write_page_checksum=True,
-        )
-        write_file(self.path(int(columns[GAME][0])), sink.getvalue().to_pybytes())
+        with pq.ParquetWriter(sink, self.schema, **_PARQUET_OPTIONS) as writer:
+            writer.write_table(pa.Table.from_arrays(arrays, schema=self.schema))
+            writer.add_key_value_metadata({"run_id": self.manifest.run_id, "checksum": _BLANK_SEAL})
+        write_file(self.path(int(columns[GAME][0])), _sealed(sink.getvalue().to_pybytes()))
+
+
+def _sealed(blank: bytes) -> bytes:
+    """A shard with its own CRC-32 filled in. Parquet's checksums leave out the page headers and the footer."""
+    body, _, rest = blank.rpartition(_BLANK_SEAL)
+    return b"%bcrc32:%08x%b" % (body, zlib.crc32(blank), rest)
+
+
+def _unsealed(path: Path) -> bytes:
+    sealed = path.read_bytes()
+    body, _, rest = sealed.rpartition(b"crc32:")
+    blank = body + _BLANK_SEAL + rest[8:]
+    if rest[:8] != b"%08x" % zlib.crc32(blank):
+        raise DamagedShard(path)
+    return blank
 
 
 class Writer:

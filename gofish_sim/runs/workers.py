@@ -1,52 +1,31 @@
-"""Sharing a tournament's games among joblib's workers, and handing the chunks back in order."""
+"""Choosing who plays a tournament's games: threads, processes or a cluster, each as a joblib backend."""
 
-import contextlib
-import os
-import signal
+import functools
+import multiprocessing
 import threading
-import time
-import warnings
-from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import BrokenExecutor
-from dataclasses import dataclass
-from multiprocessing import TimeoutError as PoolTimeout
-from typing import Any, Self
+from collections.abc import Generator, Iterator, Sequence
+from typing import Self
 
 import joblib
 
-from gofish_sim.errors import RunError
 from gofish_sim.inputs import real, whole
-from gofish_sim.runs.chunks import packed, play_chunk, play_packed_chunk, prepare
+from gofish_sim.runs.agenda import Agenda
+from gofish_sim.runs.chunks import play_chunk, prepare
+from gofish_sim.runs.cluster import WAIT_FOR_WORKERS, Cluster
+from gofish_sim.runs.processes import Processes
+from gofish_sim.runs.table import Player
 from gofish_sim.runs.totals import Chunk
 from gofish_sim.runs.tournament import Tournament
 
 DEFAULT_TIMEOUT = 120.0
 MAX_JOBS = 1024
-CHUNK_SECONDS = 0.25
-MAX_CHUNK = 2**16
-CHUNKS_AHEAD = 6  # for each worker; this bounds memory when results are taken more slowly than they come
-
-
-@dataclass
-class Pace:
-    """Sizes chunks to take about CHUNK_SECONDS each. It starts small, since one game may take that long."""
-
-    round_size: int
-    jobs: int
-    games: int = 0
-    seconds: float = 0.0
-
-    def next_stop(self, start: int, stop: int) -> int:
-        size = min(MAX_CHUNK, 1 + 32 * self.games, int(CHUNK_SECONDS * self.games / (self.seconds + 1e-9)))
-        if self.games < self.round_size:  # slower entrants may be yet to play
-            size = min(size, 16)
-        size = max(1, min(size, max(size // 8, (stop - start) // (2 * self.jobs))))  # so that workers finish together
-        end = start + size
-        return min(stop, end - end % self.round_size if size >= self.round_size else end)
 
 
 class Workers:
-    """Compiled strategies run on threads, which need no start-up; plain-Python ones in processes."""
+    """Compiled strategies run on threads, which need no start-up; plain-Python ones in processes.
+
+    Processes, and the connection to a cluster, last from one tournament to the next until the `with` block ends.
+    """
 
     def __init__(
         self, jobs: int | str | None = None, timeout: float | str | None = None, scheduler: str | None = None
@@ -54,80 +33,37 @@ class Workers:
         self.jobs = joblib.cpu_count() if jobs is None else whole("The number of jobs", jobs, 1, MAX_JOBS)
         self.timeout = DEFAULT_TIMEOUT if timeout is None else real("The timeout", timeout, 0, 1e6)
         self.scheduler = scheduler
+        self._processes = Processes(self.jobs, self.timeout)
+        wait = WAIT_FOR_WORKERS if timeout is None else self.timeout
+        self._cluster = None if scheduler is None else Cluster(scheduler, self.timeout, wait)
 
     def __enter__(self) -> Self:
+        if self._cluster:
+            self._cluster.connect()  # so that a wrong address is found before anything is compiled or written
         return self
 
     def __exit__(self, *exception: object) -> None:
-        pass
+        self._processes.close(kill=any(exception))
+        if self._cluster:
+            self._cluster.close()
 
     def play(self, tournament: Tournament, start: int, stop: int, *, keep_rows: bool) -> Generator[Chunk, None, None]:
         """The games from `start` up to `stop`, in order. Close the generator to stop early."""
-        players, cancelled = prepare(tournament), threading.Event()
-        if self.jobs == 1 or all(player.code for player in players):
-            options: dict[str, Any] = {"backend": "threading"}
-
-            def task(first: int, last: int) -> Any:
-                return joblib.delayed(play_chunk)(tournament, players, first, last, keep_rows, self.timeout, cancelled)
+        players = prepare(tournament)
+        agenda = Agenda(start, stop, tournament.setup.schedule.round_size, keep_rows=keep_rows)
+        if self._cluster:
+            yield from self._cluster.play(tournament, agenda)
+        elif self.jobs == 1 or all(player.code for player in players) or multiprocessing.current_process().daemon:
+            yield from self._on_threads(tournament, players, agenda)
         else:
-            options = {"backend": "loky", "initializer": _bind_to_parent, "initargs": (os.getpid(),)}
-            options["timeout"] = 2 * self.timeout + 60 if self.timeout else None  # a worker's own watch comes first
-            data = packed(tournament)
+            yield from self._processes.play(tournament, agenda)
 
-            def task(first: int, last: int) -> Any:
-                return joblib.delayed(play_packed_chunk)(data, first, last, keep_rows, self.timeout)
-
+    def _on_threads(self, tournament: Tournament, players: Sequence[Player], agenda: Agenda) -> Iterator[Chunk]:
+        cancelled = threading.Event()
+        task = functools.partial(
+            play_chunk, tournament, players, keep_rows=agenda.keep_rows, timeout=self.timeout, cancelled=cancelled
+        )
         try:
-            with joblib.Parallel(self.jobs, return_as="generator", batch_size=1, **options) as parallel:
-                yield from _in_order(parallel, task, Pace(tournament.setup.schedule.round_size, self.jobs), start, stop)
-        except (BrokenExecutor, PoolTimeout, TimeoutError):
-            raise RunError(
-                f"A worker process died or hung while playing {', '.join(tournament.setup.labels)}, "
-                f"seed {tournament.seed}. A strategy may have crashed it or used up the memory; try --jobs 1."
-            ) from None
+            yield from agenda.played(task, "threading", lambda: self.jobs)
         finally:
             cancelled.set()
-
-
-def _in_order(
-    parallel: joblib.Parallel, task: Callable[[int, int], Any], pace: Pace, start: int, stop: int
-) -> Iterator[Chunk]:
-    sent, sent_chunks, taken_chunks = start, 0, 0
-
-    def tasks() -> Iterator[Any]:
-        nonlocal sent, sent_chunks
-        while sent < stop and sent_chunks - taken_chunks < CHUNKS_AHEAD * pace.jobs:
-            first, sent, sent_chunks = sent, pace.next_stop(sent, stop), sent_chunks + 1
-            yield task(first, sent)
-
-    while sent < stop:
-        with _quietly_closed(parallel(tasks())) as chunks:
-            for chunk in chunks:
-                if isinstance(chunk, RunError):
-                    raise chunk
-                pace.seconds += chunk.seconds
-                pace.games += chunk.stop - chunk.start
-                taken_chunks += 1
-                yield chunk
-
-
-@contextlib.contextmanager
-def _quietly_closed(chunks: Generator[Any, None, None]) -> Iterator[Generator[Any, None, None]]:
-    try:
-        yield chunks
-    finally:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # joblib warns about the tasks that stopping early cancels
-            chunks.close()
-
-
-def _bind_to_parent(parent: int) -> None:
-    """In a worker process: leave Ctrl-C to the parent, and exit when it is gone, however it went."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()

@@ -4,7 +4,8 @@ import os
 from pathlib import Path
 
 from gofish_sim.errors import InputError
-from gofish_sim.runs.files import locked
+from gofish_sim.reports.progress_bar import progress_for
+from gofish_sim.runs.files import Unwritable, locked
 from gofish_sim.runs.manifest import Manifest, read_manifest
 from gofish_sim.runs.runner import stored_chunks
 from gofish_sim.runs.store import Store
@@ -20,12 +21,20 @@ def load(folder: str | os.PathLike[str]) -> Results | StudyResults:
     return load_study(path) if read_manifest(path)["kind"] == "study" else load_run(path)
 
 
-def report(folder: str | os.PathLike[str]) -> Results | StudyResults:
-    """Rebuild a folder's summary, tables, charts and HTML from its stored games."""
-    results = load(folder)
-    with locked(Path(folder)):
-        results._write_report()
-    return results
+def report(folder: str | os.PathLike[str], *, progress: bool = False) -> Results | StudyResults:
+    """Rebuild a folder's summary, tables, charts and HTML from its stored games.
+
+    A folder that is read-only, or that a run is still writing, is only read, with a warning.
+    """
+    read_manifest(Path(folder))  # so that no lock is left in a folder that is not ours
+    try:
+        with locked(Path(folder)):
+            results = load(folder)
+            results._write_report()
+            return results
+    except Unwritable as error:
+        progress_for(progress).warn(f"{error} Its report files have not been rebuilt.")
+        return load(folder)
 
 
 def load_run(folder: Path) -> Results:
@@ -34,8 +43,9 @@ def load_run(folder: Path) -> Results:
     for chunk in stored_chunks(store, damaged):
         totals += chunk
     if not totals.tally.games:
-        why = f"{', '.join(damaged[:5])} is damaged, and there is no" if damaged else f"{folder} is partial, with no"
-        raise InputError(f"{why} whole round to report. Run it again with --resume.")
+        lost = f" Damaged or missing: {', '.join(damaged[:5])}." if damaged else ""
+        command = store.manifest.setup.command(store.manifest.games, "--out", str(folder), "--resume")
+        raise InputError(f"{folder} is a partial run with no whole round to report.{lost} To resume: {command}")
     return Results(
         totals,
         store.manifest.games,

@@ -3,7 +3,6 @@
 import contextlib
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
-from dataclasses import replace
 from pathlib import Path
 
 from gofish_sim.errors import InputError
@@ -11,8 +10,8 @@ from gofish_sim.game.presets import DEFAULT_RULES, RulesSpec
 from gofish_sim.players.loading import StrategySpec, as_specs
 from gofish_sim.reports.progress_bar import progress_for
 from gofish_sim.runs.chunks import prepare
-from gofish_sim.runs.files import is_empty, locked, refuse_occupied
-from gofish_sim.runs.manifest import Manifest
+from gofish_sim.runs.files import discard_report, is_empty, locked, refuse_occupied, resumable
+from gofish_sim.runs.manifest import Manifest, read_manifest
 from gofish_sim.runs.progress import Progress
 from gofish_sim.runs.rows import Rows
 from gofish_sim.runs.totals import Chunk, Totals
@@ -23,6 +22,7 @@ from gofish_sim.workflows.results import Results
 
 DEFAULT_STRATEGIES = ("random", "memory", "counting")
 DEFAULT_GAMES = 1_000_000
+SPREADSHEETS = ("standings.csv", "head_to_head.csv")
 KEPT_GAMES = 250_000  # the most that a run with no folder keeps in memory
 
 
@@ -40,7 +40,7 @@ def run(
     switches: Mapping[str, object] | None = None,
     players: int | str | None = None,
     table: bool = False,
-    games: int | float | str = DEFAULT_GAMES,
+    games: int | float | str | None = None,
     seed: int | str = 0,
     jobs: int | str | None = None,
     out: str | os.PathLike[str] | None = None,
@@ -53,8 +53,11 @@ def run(
 
     A strategy is a strategy string, a function marked `@strategy`, or a pair of either and a dictionary of parameters.
     `rules` is a preset or a file, and `switches` changes it. Nothing is written unless `out` names a folder.
+    `games` is a million unless given, or with `resume` the number that the run in `out` was started with.
     """
-    count, workers, folder = read_games(games), Workers(jobs, timeout, scheduler), checked_folder(out, resume)
+    workers, folder = Workers(jobs, timeout, scheduler), checked_folder(out, resume)
+    planned = Manifest.read(folder).games if resume and folder and not is_empty(folder) else DEFAULT_GAMES
+    count = planned if games is None else read_games(games)
     tournament = arrange(as_specs(strategies), rules=rules, switches=switches, players=players, table=table, seed=seed)
     count = tournament.setup.schedule.rounded_up(count)
     with progress_for(progress) as listener, workers:
@@ -62,7 +65,7 @@ def run(
         listener.begin("Playing", count)
         if folder is None:
             return play_unsaved(tournament, count, workers, listener)
-        with locked(folder):
+        with resumable(folder), locked(folder):
             results = play_into(folder, tournament, count, workers, listener, resume=resume)
             try:
                 results._write_report()
@@ -73,11 +76,16 @@ def run(
 
 def checked_folder(out: str | os.PathLike[str] | None, resume: bool) -> Path | None:
     """The folder to write, refused before any work is done if it is taken."""
-    if out is None and resume:
-        raise InputError("To resume, name the run's folder with --out.")
-    if out is not None and not resume:
-        refuse_occupied(Path(out))
-    return None if out is None else Path(out)
+    if out is None:
+        if resume:
+            raise InputError("To resume, name the run's folder with --out.")
+        return None
+    folder = Path(out)
+    if resume and not is_empty(folder):
+        read_manifest(folder)
+    else:
+        refuse_occupied(folder)
+    return folder
 
 
 def play_unsaved(tournament: Tournament, games: int, workers: Workers, progress: Progress) -> Results:
@@ -93,8 +101,10 @@ def play_unsaved(tournament: Tournament, games: int, workers: Workers, progress:
                 yield chunk
 
     def rows(totals: Totals) -> Iterable[Rows]:
-        again = Workers(None if workers.scheduler else workers.jobs, workers.timeout)
-        return kept or _rows_of(again.play(tournament, 0, totals.tally.games, keep_rows=True))
+        if kept:
+            return kept
+        with Workers(workers.jobs, workers.timeout) as again:
+            return list(_rows_of(again.play(tournament, 0, totals.tally.games, keep_rows=True)))
 
     return _collected(tournament, chunks(), lambda totals: Results(totals, games, lambda: rows(totals)))
 
@@ -103,12 +113,13 @@ def play_into(
     folder: Path, tournament: Tournament, games: int, workers: Workers, progress: Progress, *, resume: bool
 ) -> Results:
     """Play whole rounds into a folder whose lock is held, storing the manifest and the games but no report."""
-    from gofish_sim.runs.runner import completed_chunks, stored_chunks  # these import pyarrow, which takes a while
+    from gofish_sim.runs.runner import completed_chunks, refuse_another_run, stored_chunks  # pyarrow is slow to load
     from gofish_sim.runs.store import Store
 
     manifest = Manifest.of(tournament, games)
     if resume and not is_empty(folder):
-        manifest = _resumed(folder, manifest)
+        refuse_another_run(folder, manifest)
+        discard_report(folder, SPREADSHEETS)
     else:
         refuse_occupied(folder)
     manifest.write(folder)
@@ -117,15 +128,6 @@ def play_into(
     return _collected(
         tournament, chunks, lambda totals: Results(totals, games, lambda: _rows_of(stored_chunks(store, [])), folder)
     )
-
-
-def _resumed(folder: Path, wanted: Manifest) -> Manifest:
-    stored = Manifest.read(folder)
-    if differences := stored.differences(wanted):
-        raise InputError(f"Cannot resume {folder}, which holds a different run: {'; '.join(differences[:6])}.")
-    if wanted.games < stored.games:
-        raise InputError(f"{folder} is a run of {stored.games:,} games. Resume it with at least that many --games.")
-    return replace(stored, games=wanted.games)
 
 
 def _collected(
