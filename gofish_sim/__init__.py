@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from gofish_sim.game.streams import Rng
     from gofish_sim.game.view import View
     from gofish_sim.players.helpers import best_ask, chance, legal_asks, open_asks, recall, sure_asks, unseen
+    from gofish_sim.players.lookahead import rollout, sample_hands
     from gofish_sim.players.strategy import Mind, bounded, strategy
     from gofish_sim.workflows.load import load, report
     from gofish_sim.workflows.play import play
@@ -29,6 +30,7 @@ _HOMES = {
     "game.streams": "Rng",
     "game.view": "View",
     "players.helpers": "best_ask chance legal_asks open_asks recall sure_asks unseen",
+    "players.lookahead": "rollout sample_hands",
     "players.strategy": "Mind bounded strategy",
     "workflows.run": "run",
     "workflows.results": "Results",

@@ -1,0 +1,134 @@
+"""Two players and a full table call for different play, so each has its own score and its own weights.
+
+The weights come from `gofish-sim tune`; docs/ladder.md has the commands.
+"""
+
+from gofish_sim import Mind, Rng, View, best_ask, chance, legal_asks, strategy, unseen
+
+
+def duel_score(view: View, mind: Mind, target: int, rank: int) -> float:
+    """With two players, collect every sure thing, and then guess without showing new ranks too early."""
+    hit, held = chance(view, target, rank), view.hand[rank]
+    if hit == 1.0:
+        return float(100 + mind.duel_ending * ending(view, target, rank, hit) + finishes(view, target, rank))
+    public, spare = view.known[view.me, rank] > 0, max(held - 1, 0)
+    per_card = unseen(view, rank) / max(view.pond_size + view.could_be[target, rank], 1)
+    # An opponent who held a rank that we have shown would have asked for it, so only their newest card can be one.
+    likely = per_card * (hit > 0) if public else hit
+    secret = mind.duel_secret + mind.duel_secret_early * pond(view) + mind.duel_secret_race * view.ends_on_empty_hand
+    secret += mind.duel_secret_covered * covered(view, rank)
+    shown = mind.duel_public_pile * spare + mind.duel_public_early * pond(view)
+    return float(
+        hit * (mind.duel_hit + mind.duel_hit_pile * spare)
+        + spare * (mind.duel_pile + mind.duel_likely_pile * likely)
+        + mind.duel_near * (held == view.book_size - 1)
+        + mind.duel_scattered * per_card
+        + (shown if public else secret)
+        - (hit == 0.0) * (mind.duel_hopeless + 1000 * (view.pond_size == 0))
+    )
+
+
+def table_score(view: View, mind: Mind, target: int, rank: int) -> float:
+    """With more players, a pile that is shown and not finished is there for the next player to take."""
+    hit, held, copies = chance(view, target, rank), view.hand[rank], unseen(view, rank)
+    places = view.pond_size - view.could_be[view.me, rank]
+    for seat in range(view.players):
+        places += view.could_be[seat, rank]
+    per_card = copies / max(places, 1)
+    more = min(1.0, per_card * view.could_be[target, rank])  # the target has a copy that we do not know of
+    rival = min(1.0, per_card * (places - view.pond_size - view.could_be[target, rank]))  # so has a third player
+    score = (
+        mind.table_unknown * view.could_be[target, rank]
+        + mind.table_leader * view.books[target]
+        + mind.table_distance * ((target - view.me) % view.players) / view.players
+        + mind.table_ending * ending(view, target, rank, hit)
+        + mind.table_emptying * hit * empties(view, target, rank)
+    )
+    if hit == 1.0:
+        score += mind.table_sure + mind.table_sure_pile * (held + view.known[target, rank])
+        score += more * (mind.table_sure_more + mind.table_sure_last * (copies == 1)) + mind.table_sure_rival * rival
+        unsafe = mind.table_sure_early * pond(view) + mind.table_sure_late * (view.pond_size < 6)
+        return float(score + (100 if copies == 0 else unsafe))
+    spare, public = max(held - 1, 0), view.known[view.me, rank] > 0
+    score += hit * (mind.table_hit + mind.table_hit_pile * spare) + spare * (mind.table_pile + mind.table_rival * rival)
+    score += pond(view) * (mind.table_public_early * spare if public else mind.table_secret_early * held)
+    return float(score - (hit == 0.0) * (mind.table_hopeless + 1000 * (view.pond_size == 0)))
+
+
+def pond(view: View) -> float:
+    """The share of the deck that is still in the pond."""
+    return view.pond_size / (view.ranks * view.copies)
+
+
+def covered(view: View, rank: int) -> float:
+    """From 0 to 1, how sure the others are that we have none of a rank."""
+    return float(1 - min(view.could_be[view.me, rank], 6) / 6)
+
+
+def finishes(view: View, target: int, rank: int) -> bool:
+    return bool(view.hand[rank] + max(view.known[target, rank], 1) >= view.book_size)
+
+
+def empties(view: View, target: int, rank: int) -> bool:
+    return bool(view.hand_sizes[target] == max(view.known[target, rank], 1))
+
+
+def ending(view: View, target: int, rank: int, hit: float) -> float:
+    """The chance that an ask ends the game, counted as a gain if we would then lead and as a loss if we would trail."""
+    booked = finishes(view, target, rank)
+    goes_out = booked and view.hand_sizes[view.me] == view.hand[rank]
+    if not (view.ends_on_empty_hand and (goes_out or empties(view, target, rank))):
+        return 0.0
+    if view.first_out_wins:
+        return hit if goes_out else -hit
+    lead = 1
+    for seat in range(view.players):
+        if seat != view.me:
+            lead = min(lead, view.books[view.me] + booked - view.books[seat])
+    return hit * max(lead, -1)
+
+
+def score(view: View, mind: Mind, target: int, rank: int) -> float:
+    return duel_score(view, mind, target, rank) if view.players == 2 else table_score(view, mind, target, rank)
+
+
+@strategy(
+    duel_hit=10.0,
+    duel_hit_pile=8.0,
+    duel_pile=3.5,
+    duel_likely_pile=40.0,
+    duel_near=0.0,
+    duel_scattered=-80.0,
+    duel_secret=1.0,
+    duel_secret_early=-19.0,
+    duel_secret_race=3.0,
+    duel_secret_covered=4.0,
+    duel_public_pile=4.0,
+    duel_public_early=5.0,
+    duel_hopeless=9.0,
+    duel_ending=150.0,
+    table_hit=24.0,
+    table_hit_pile=9.0,
+    table_pile=3.5,
+    table_rival=-13.0,
+    table_public_early=22.0,
+    table_secret_early=-3.0,
+    table_hopeless=9.0,
+    table_sure=4.0,
+    table_sure_pile=2.0,
+    table_sure_more=17.0,
+    table_sure_last=59.0,
+    table_sure_rival=-10.0,
+    table_sure_early=-7.0,
+    table_sure_late=18.0,
+    table_unknown=2.2,
+    table_leader=1.4,
+    table_distance=-6.0,
+    table_ending=12.0,
+    table_emptying=-18.0,
+)
+def expert(view: View, mind: Mind, rng: Rng) -> tuple[int, int]:
+    """Count cards, and weigh what an ask gives away, when to collect a sure thing, and when to end the game."""
+    if view.asks > 4 * view.ranks * view.copies and rng.random() < 0.5:  # some rules let two piles be traded for ever
+        return rng.choice(legal_asks(view))
+    return best_ask(score, view, mind, rng)
