@@ -19,9 +19,9 @@ MOST_LINES = 5
 def hint(narrator: Narrator, view: View, adviser: str, ask: Ask) -> Text:
     """An adviser's ask, its chance of a hit, and what speaks for it."""
     decision = Decision.of(view, ask)
-    reasons = [_odds(narrator, view, *ask), *_gain(narrator, view, ask[1]), *_passed_over(narrator, decision)]
+    reasons = [_odds(narrator, view, *ask), *_gain(narrator, view, *ask), *_passed_over(narrator, decision)]
     choice = f"{adviser} would ask {_asking(narrator, ask)}. Chance of a hit: {percent(decision.chances[ask], 0)}."
-    return Text.assemble((f"Hint: {choice}", "bold yellow"), "\n", " ".join(reasons))
+    return Text.assemble((f"Hint: {choice}", "bold yellow"), *(f"\n  {reason}" for reason in reasons))
 
 
 def review(narrator: Narrator, decisions: Sequence[Decision]) -> Iterator[Text]:
@@ -59,23 +59,23 @@ def _asking(narrator: Narrator, ask: Ask) -> str:
 def _odds(narrator: Narrator, view: View, target: int, rank: int) -> str:
     cards, who = narrator.cards, narrator.name(target)
     if view.known[target, rank]:
-        return f"{capital(who)} has been seen to hold {cards.one(rank)}."
+        return f"{capital(who)} has been seen to hold {cards.some(int(view.known[target, rank]), rank)}."
     copies = unseen(view, rank)
     if chance(view, target, rank) == 0:
         return (
             f"{capital(who)} cannot have {cards.one(rank)}, so this is a way to {'fish' if view.pond_size else 'pass'}."
         )
     places = view.pond_size + sum(view.could_be[seat, rank] for seat in range(view.players) if seat != view.me)
-    left = f"{capital(cards.some(copies, rank))} {'is' if copies == 1 else 'are'} still unseen"
+    left = f"{capital(cards.some(copies, rank))} {'is' if copies == 1 else 'are'} unseen"
     if chance(view, target, rank) == 1:
         return f"{left}, and there is no room for {'it' if copies == 1 else 'them all'} anywhere else."
     return f"{left}, and {who} holds {view.could_be[target, rank]} of the {places} cards that could be one."
 
 
-def _gain(narrator: Narrator, view: View, rank: int) -> Iterator[str]:
-    held = int(view.hand[rank])
+def _gain(narrator: Narrator, view: View, target: int, rank: int) -> Iterator[str]:
+    held, won = int(view.hand[rank]), max(view.known[target, rank], 1) if view.hand_over_all else 1
     if held:
-        outcome = "makes a book" if held + 1 == view.book_size else "brings a book closer"
+        outcome = "makes a book" if held + won >= view.book_size else "brings a book closer"
         yield f"You hold {narrator.cards.some(held, rank)}, so a hit {outcome}."
     if view.must_hold and view.known[view.me, rank]:
         yield "Asking gives nothing away: you have been seen with that rank already."

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from gofish_sim.game.view import View
 from gofish_sim.reports.narration import Narrator
-from gofish_sim.reports.text import counted, shortened
+from gofish_sim.reports.text import shortened
 
 LABEL_WIDTH = 24
 YOUR_ROW, CARD = "bold", "bold black on bright_white"
@@ -38,17 +38,14 @@ def your_hand(narrator: Narrator) -> Text:
 
 def known_table(narrator: Narrator, view: View) -> Table:
     """What everyone who has been paying attention knows about each hand."""
-    table = _table("Seat", "Is known to hold", "Is known to have no")
+    table = _table("Seat", "Seen to hold", "Unseen cards", "Which cannot be")
+    table.columns[2].justify = "right"
     in_play = [rank for rank in range(view.ranks) if view.booked[rank] < view.copies]
     for seat in range(view.players):
-        held = [rank for rank in in_play for _ in range(view.known[seat, rank])]
-        missing = [rank for rank in in_play if not view.known[seat, rank] and not view.could_be[seat, rank]]
-        unseen = int(view.hidden[seat])
-        parts = [narrator.cards.row(held), f"({counted(unseen, 'unseen card')})" if unseen else ""]
-        holds = Text.assemble((parts[0], "green"), " " if all(parts) else "", (parts[1], "dim"))
-        lacks = narrator.cards.row(missing) if unseen else "other cards" if held else "cards"
-        is_you = seat == narrator.you
-        table.add_row(f"{seat} (you)" if is_you else str(seat), holds, lacks, style=YOUR_ROW if is_you else "")
+        held = narrator.cards.row(rank for rank in in_play for _ in range(view.known[seat, rank]))
+        ruled_out = [rank for rank in in_play if not view.could_be[seat, rank]] if view.hidden[seat] else []
+        name, style = (f"{seat} (you)", YOUR_ROW) if seat == narrator.you else (str(seat), "")
+        table.add_row(name, Text(held, "green"), str(view.hidden[seat]), narrator.cards.row(ruled_out), style=style)
     return table
 
 

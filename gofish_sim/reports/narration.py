@@ -94,7 +94,7 @@ class Narrator:
     def _ask(self, move: Move) -> Text:
         _, seat, target, rank, got = move.events[0]
         asking = f"{self.does(seat, 'ask')} {self.name(target)} for {self.cards.plural(rank)}"
-        style = "bold" if self.you in (seat, target) else ""
+        style = "bold" if self.you in (seat, target) and len(self.transcript.seats) > 2 else ""
         if got:
             winnings = f"{self.verb(seat, 'get')} {NUMBERS[got]}"
             return Text.assemble(

@@ -74,10 +74,12 @@ def arrange_table(
 ) -> Tournament:
     """The one table of the person and the bots."""
     chosen, bots = load_rules(rules, switches), load_entrants(as_specs(strategies) or [DEFAULT_BOT])
-    usual = max(len(bots) + 1, chosen.min_players)
+    usual = min(max(len(bots) + 1, chosen.min_players), MAX_PLAYERS)
     seats = whole("The number of players", usual if players is None else players, 2, MAX_PLAYERS)
     if len(bots) >= seats:
-        raise InputError(f"You and {counted(len(bots), 'bot')} make {len(bots) + 1} players, but players is {seats}.")
+        raise InputError(
+            f"You and {counted(len(bots), 'bot')} make {len(bots) + 1} players, and the table seats {seats}."
+        )
     table = (PERSON, *itertools.islice(itertools.cycle(range(1, len(bots) + 1)), seats - 1))
     key = secrets.randbelow(10**9) if seed is None else read_seed(seed)
     return Tournament(chosen.for_players(seats), seats, (Entrant("you", "you", person), *bots), key, table)

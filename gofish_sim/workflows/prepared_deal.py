@@ -17,7 +17,7 @@ from gofish_sim.runs.match import Match
 from gofish_sim.runs.tournament import Tournament
 
 PUPIL = 0  # the seat that asks first
-BOT = "counting"
+BOT = "random"  # under some rules two careful players pass one card to and fro, and would never show an ending
 MOST_DEALS, MOST_TRIED_ASKS, MOST_ASKS = 300, 4_000, 20
 
 
@@ -44,7 +44,7 @@ def prepared_deal(rules: Rules, players: int) -> tuple[Match, Sequence[Ask]]:
         match = Match(tournament, deal, players=ready)
         best = min(best, _rehearsed(match, deal, wanted, best))
         tried += match.game.asks
-        if tried > MOST_TRIED_ASKS:
+        if best.untaught == best.awkward == 0 or tried > MOST_TRIED_ASKS:
             break
     return Match(tournament, best.deal, players=ready), best.asks
 
@@ -61,6 +61,8 @@ def _rehearsed(match: Match, deal: int, wanted: Sequence[str], best: _Rehearsal)
     untaught, asks = list(wanted), list[Ask]()
     so_far = reached = _Rehearsal(len(untaught), 0, 0, deal, ())
     while untaught and not match.over and len(asks) < MOST_ASKS and (best.untaught or _may_beat(so_far, best)):
+        if untaught == [LUCKY_DRAW] and not match.game.pond_size:
+            break
         if match.game.asker != PUPIL:
             match.step()
             continue
@@ -87,7 +89,8 @@ def _coached(match: Match, untaught: Sequence[str]) -> Ask:
     def promise(ask: Ask) -> tuple[int, ...]:
         new = [title for title in _foreseen(match, *ask) if title in untaught]
         hits, pile = game.hands[ask[0]][ask[1]] > 0, game.hands[PUPIL][ask[1]]
-        return _is_sensible(match, *ask), new == untaught[:1], bool(new), hits, pile
+        is_last_chance = LUCKY_DRAW in new and game.pond_size <= game.players
+        return _is_sensible(match, *ask), is_last_chance, new == untaught[:1], bool(new), hits, pile
 
     asks = itertools.product(range(game.players), range(game.ranks))
     return max((ask for ask in asks if is_legal(game, *ask)), key=promise)

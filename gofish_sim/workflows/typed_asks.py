@@ -97,8 +97,6 @@ def _wrong_seat(target: int, targets: Sequence[int], view: View) -> str:
 
 def _wrong_rank(rank: int, view: View) -> str:
     cards = CardNames(view.ranks)
-    if view.booked[rank] == view.copies:
-        why = f"All the {cards.plural(rank)} have been laid down."
-    else:
-        why = f"You hold no {cards.plural(rank)}, and may ask only for a rank that you hold."
-    return f"{why} Choose from: {cards.row({rank for _, rank in legal_asks(view)})}."
+    name, askable = cards.plural(rank), cards.row({rank for _, rank in legal_asks(view)})
+    why = f"All the {name} have been laid down." if view.booked[rank] == view.copies else f"You hold no {name}."
+    return f"{why} Ask for a rank that {'you hold' if view.must_hold else 'is still in play'}: {askable}."
