@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from gofish_sim.players.helpers import best_ask, chance, legal_asks, open_asks, recall, sure_asks, unseen
     from gofish_sim.players.lookahead import rollout, sample_hands
     from gofish_sim.players.strategy import Mind, bounded, strategy
+    from gofish_sim.workflows.compare import compare
+    from gofish_sim.workflows.comparison import Comparison
+    from gofish_sim.workflows.list_rules import list_rules
+    from gofish_sim.workflows.list_strategies import list_strategies
     from gofish_sim.workflows.load import load, report
     from gofish_sim.workflows.play import play
     from gofish_sim.workflows.replay import Replay, replay
@@ -34,6 +38,10 @@ _HOMES = {
     "players.strategy": "Mind bounded strategy",
     "workflows.run": "run",
     "workflows.results": "Results",
+    "workflows.compare": "compare",
+    "workflows.comparison": "Comparison",
+    "workflows.list_rules": "list_rules",
+    "workflows.list_strategies": "list_strategies",
     "workflows.study": "study",
     "workflows.study_results": "StudyResults",
     "workflows.load": "load report",

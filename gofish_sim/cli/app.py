@@ -8,17 +8,20 @@ from typing import Annotated, Any
 import typer
 
 import gofish_sim
-from gofish_sim.cli import play, replay, run, study
+from gofish_sim.cli import compare, listings, play, replay, run, study
 from gofish_sim.cli.main import BAD_INPUT, FAILED, INTERRUPTED
 from gofish_sim.errors import InputError, RunError
 from gofish_sim.reports.text import printable
 
 COMMANDS: list[Callable[..., None]] = [
     run.run,
+    compare.compare,
     study.study,
     run.report,
     replay.replay,
     play.play,
+    listings.strategies,
+    listings.rules,
 ]
 
 app = typer.Typer(

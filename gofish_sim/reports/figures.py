@@ -14,7 +14,6 @@ import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from gofish_sim.reports.text import printable, shortened
 from gofish_sim.runs.files import write_file
@@ -41,6 +40,7 @@ STYLE: dict[str, Any] = {
     "figure.titlesize": 11.5,
     "figure.titleweight": "bold",
     "figure.labelsize": 10,
+    **dict.fromkeys(("figure.constrained_layout.h_pad", "figure.constrained_layout.w_pad"), 0.06),
     "grid.color": "#e3e6ea",
     "svg.fonttype": "none",  # text stays text
     "svg.hashsalt": "gofish-sim",  # the same chart gives the same bytes
@@ -65,7 +65,7 @@ def new_figure(title: str, height: float = 3.6, width: float = WIDTH) -> Figure:
 
 def as_percent(axis: Any) -> None:
     """Label an axis of rates in percent."""
-    axis.set_major_formatter(PercentFormatter(1))
+    axis.set_major_formatter(lambda rate, _: f"{round(100 * rate, 8):zg}%")
 
 
 def forest(
@@ -100,7 +100,7 @@ def heat_map(
     if cell_text:
         texts = [["" if np.isnan(value) else cell_text(value) for value in row] for row in grid]
         label_cells(axes, image, texts, min(10, 90 / grid.shape[1] + 2))
-    axes.set_facecolor("#e3e6ea")
+    axes.patch.set(hatch="////", edgecolor="#d5dae0")  # shows through the cells that have no value
     axes.spines[:].set_visible(False)
     axes.tick_params(length=0)
     return image

@@ -10,7 +10,7 @@ def finding(summary: Summary) -> str:
     """Who won, which takes an interval clear of every other. With one entrant, whether moving first helps."""
     if len(summary["strategies"]) == 1:
         return _first_seat(summary)
-    best, *others = ranked(summary)
+    best, *others = (summary["strategies"][place] for place in ranking(summary))
     rivals = [each for each in others if each["win_rate_ci"][1] >= best["win_rate_ci"][0]]
     if rivals:
         return (
@@ -21,9 +21,10 @@ def finding(summary: Summary) -> str:
     return f"{best['name']} is the strongest here, with a win rate of {_rate(best)}, clearly ahead of {runner_up}."
 
 
-def ranked(summary: Summary) -> list[dict[str, Any]]:
-    """The strategies from the highest win rate down, and last those that never had a seat."""
-    return sorted(summary["strategies"], key=lambda each: 1 if each["win_rate"] is None else -each["win_rate"])
+def ranking(summary: Summary) -> list[int]:
+    """The strategies' places in the order given, from the highest win rate down to those that never had a seat."""
+    rates = [-1 if each["win_rate"] is None else each["win_rate"] for each in summary["strategies"]]
+    return sorted(range(len(rates)), key=lambda place: -rates[place])
 
 
 def even(summary: Summary) -> str:

@@ -32,5 +32,9 @@ def rules_blocks(rules: Rules, players: int | None = None) -> list[Block]:
     return [
         Paragraph(f"{origin}, with {', '.join(changed)}." if changed else f"{origin}."),
         Table("", ["Switch", "Value", "Meaning"], rows, text_columns=3),
-        Paragraph(f"Where the sources are silent, we assume the following. {' '.join(assumptions(rules))}"),
+        assumed(assumptions(rules)),
     ]
+
+
+def assumed(sentences: list[str]) -> Paragraph:
+    return Paragraph(f"Where the sources are silent, we assume the following. {' '.join(sentences)}")

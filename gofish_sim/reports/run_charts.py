@@ -11,8 +11,8 @@ from matplotlib.ticker import MaxNLocator
 from gofish_sim.analysis.summary import Summary
 from gofish_sim.reports import figures
 from gofish_sim.reports.figures import GREY, INK, LABEL_WIDTH, NEUTRAL, as_percent, colour, marker, new_figure
-from gofish_sim.reports.findings import even
-from gofish_sim.reports.run_tables import best_places, of_the_best, seat_name
+from gofish_sim.reports.findings import even, ranking
+from gofish_sim.reports.run_tables import of_the_best, seat_name
 from gofish_sim.reports.text import decimals_for, interval, number, percent, shortened
 
 MOST_ROWS, MOST_SQUARE, MOST_LINES = 40, 20, 5
@@ -20,7 +20,7 @@ MOST_ROWS, MOST_SQUARE, MOST_LINES = 40, 20, 5
 
 def win_rates(summary: Summary) -> Figure:
     strategies = summary["strategies"]
-    places = sorted(best_places(summary, MOST_ROWS), key=lambda place: -(strategies[place]["win_rate"] or 0))
+    places = ranking(summary)[:MOST_ROWS]
     shown = [strategies[place] for place in places]
     title, names = f"Win rate by strategy{of_the_best(summary, MOST_ROWS)}", [each["name"] for each in shown]
     return _rates(summary, title, names, shown, [colour(place) for place in places])
@@ -54,7 +54,7 @@ def _height(rows: int) -> float:
 
 
 def head_to_head(summary: Summary) -> Figure:
-    places, matrix = best_places(summary, MOST_SQUARE), summary["head_to_head"]
+    places, matrix = ranking(summary)[:MOST_SQUARE], summary["head_to_head"]
     names = shortened([summary["strategies"][place]["name"] for place in places], LABEL_WIDTH - 6)
     size, headers = len(places), names
     if size * max(map(len, names)) > 40:
@@ -65,7 +65,7 @@ def head_to_head(summary: Summary) -> Figure:
     )
     axes = figure.subplots()
     rates = [[matrix["rate"][a][b] for b in places] for a in places]
-    reach = max([0.05, *(abs(rate - 0.5) for row in rates for rate in row if rate is not None)])
+    reach = max([0.15, *(abs(rate - 0.5) for row in rates for rate in row if rate is not None)])
     image = figures.heat_map(axes, rates, None, cmap="PuOr", vmin=0.5 - reach, vmax=0.5 + reach)
     texts = [[_cell(matrix["rate"][a][b], matrix["rate_ci"][a][b], size) for b in places] for a in places]
     figures.label_cells(axes, image, texts, 9 if size <= 3 else 7.5 if size <= 12 else 6.5)
@@ -101,7 +101,7 @@ def game_lengths(summary: Summary) -> Figure:
 
 
 def books(summary: Summary) -> Figure:
-    places = [place for place in best_places(summary, MOST_ROWS) if summary["strategies"][place]["seats_played"]]
+    places = [place for place in ranking(summary)[:MOST_ROWS] if summary["strategies"][place]["seats_played"]]
     shown = [summary["strategies"][place] for place in places]
     counts = np.array([each["books"] for each in shown])
     most = int(np.flatnonzero(counts.any(axis=0))[-1])

@@ -75,10 +75,11 @@ def warnings(summary: Summary) -> list[Block]:
             f"{counted(stalled, 'game')} ({percent(summary['stalled_rate'], 2)}) stalled: still not over after "
             f"{counted(summary['rules']['max_asks'], 'ask')}, and scored on the books laid by then."
         )
-    if summary.get("partial"):
-        texts.append(f"These results are partial: {summary['games']:,} of {summary['planned_games']:,} games.")
+    if summary["partial"]:
+        planned = f"{summary['planned_games']:,}" if "planned_games" in summary else f"up to {summary['max_games']:,}"
+        texts.append(f"These results are partial: {summary['games']:,} of {planned} games.")
     if damaged := summary.get("damaged_shards"):
-        texts.append(f"Left out because damaged: {listed(damaged, 20)}.")
+        texts.append(f"Left out because damaged or missing: {listed(damaged, 20)}.")
     return [Paragraph(text, "warning") for text in texts]
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from gofish_sim.analysis.summary import Summary, quantiles
 from gofish_sim.reports.blocks import Block, Paragraph, Table
-from gofish_sim.reports.findings import even, ranked
+from gofish_sim.reports.findings import even, ranking
 from gofish_sim.reports.text import MISSING, counted, decimals_for, interval, listed, number, percent
 
 MOST_HEAD_TO_HEAD = 6
@@ -46,19 +46,13 @@ def _win_rates(records: Sequence[dict[str, Any]]) -> list[tuple[str, str]]:
     ]
 
 
-def best_places(summary: Summary, most: int) -> list[int]:
-    """The places in the order given of every strategy, or of the best, best first, if there are more than `most`."""
-    places = {each["name"]: place for place, each in enumerate(summary["strategies"])}
-    return list(places.values()) if len(places) <= most else [places[each["name"]] for each in ranked(summary)[:most]]
-
-
 def of_the_best(summary: Summary, most: int) -> str:
-    """What a title must add if `best_places` leaves some out."""
+    """What a title must add if only the best are shown."""
     return f" (the best {most} of {len(summary['strategies'])})" if len(summary["strategies"]) > most else ""
 
 
 def head_to_head(summary: Summary) -> Table:
-    places, matrix = best_places(summary, MOST_HEAD_TO_HEAD), summary["head_to_head"]
+    places, matrix = sorted(ranking(summary)[:MOST_HEAD_TO_HEAD]), summary["head_to_head"]
     headers = names = [summary["strategies"][place]["name"] for place in places]
     if max(map(len, names)) + sum(max(len(name), 7) + 2 for name in names) > 80:
         headers, names = [f"{n} " for n in range(1, len(names) + 1)], [f"{n} {name}" for n, name in enumerate(names, 1)]

@@ -10,18 +10,24 @@ from gofish_sim.runs.manifest import Manifest, read_manifest
 from gofish_sim.runs.runner import stored_chunks
 from gofish_sim.runs.store import Store
 from gofish_sim.runs.totals import Totals
+from gofish_sim.workflows.comparison import Comparison, load_comparison
 from gofish_sim.workflows.results import Results
 from gofish_sim.workflows.study_folder import load_study
 from gofish_sim.workflows.study_results import StudyResults
 
 
-def load(folder: str | os.PathLike[str]) -> Results | StudyResults:
+def load(folder: str | os.PathLike[str]) -> Results | Comparison | StudyResults:
     """The results in a folder, counted afresh from its games. Nothing is written."""
     path = Path(folder)
-    return load_study(path) if read_manifest(path)["kind"] == "study" else load_run(path)
+    match read_manifest(path)["kind"]:
+        case "study":
+            return load_study(path)
+        case "comparison":
+            return load_comparison(path)
+    return load_run(path)
 
 
-def report(folder: str | os.PathLike[str], *, progress: bool = False) -> Results | StudyResults:
+def report(folder: str | os.PathLike[str], *, progress: bool = False) -> Results | Comparison | StudyResults:
     """Rebuild a folder's summary, tables, charts and HTML from its stored games.
 
     A folder that is read-only, or that a run is still writing, is only read, with a warning.

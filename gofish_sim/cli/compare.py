@@ -1,0 +1,69 @@
+"""`compare`."""
+
+from typing import Annotated
+
+import typer
+
+import gofish_sim
+from gofish_sim.cli import options
+from gofish_sim.cli.interrupts import interrupt_explained
+from gofish_sim.cli.options import GAME, option
+from gofish_sim.cli.output import destination, print_results, stdout_kept_clean
+from gofish_sim.game.presets import DEFAULT_RULES
+
+AGAINST = "Seat A and then B with this opponent, on the same deals. Repeatable; opponents repeat to fill the table."
+PLAYERS = "Seats at the table; 2, or one more than the opponents, unless given."
+MARGIN = "Win rates closer than this are equivalent. Half a point is 0.5% or, as a fraction, 0.005."
+RESUME = "Finish the comparison in --out, or take it to more --games or a smaller --margin."
+
+
+def compare(
+    a: Annotated[str, typer.Argument(metavar="A", help="A name, bot.py or bot.py::name, with any parameters.")],
+    b: Annotated[str, typer.Argument(metavar="B", help="The strategy to compare it with.")],
+    against: Annotated[list[str] | None, option("--against", "STRATEGY", GAME, AGAINST)] = None,
+    rules: options.Rules = DEFAULT_RULES,
+    set_: options.Set = None,
+    players: Annotated[str | None, option("--players", "N", GAME, PLAYERS)] = None,
+    margin: Annotated[str, option("--margin", "RATE", GAME, MARGIN)] = "0.5%",
+    games: Annotated[str, option("--games", "N", GAME, "The most games to play.")] = "5M",
+    seed: options.Seed = "0",
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    timeout: options.Timeout = None,
+    out: options.Out = None,
+    no_save: options.NoSave = False,
+    resume: Annotated[bool, option("--resume", None, options.OUTPUT, RESUME)] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Find out whether A is better than B, and by how much.
+
+    It plays until the answer is known, and its interval allows for stopping early.
+
+    Examples:
+      gofish-sim compare counting memory
+      gofish-sim compare new.py old.py --against memory --players 4
+      gofish-sim compare memory:span=20 memory --margin 1% --games 200k
+    """
+    with (
+        destination("compare", out, no_save, resume) as folder,
+        interrupt_explained(folder, as_json),
+        stdout_kept_clean(as_json),
+    ):
+        comparison = gofish_sim.compare(
+            a,
+            b,
+            against=against,
+            rules=rules,
+            switches=options.switches(set_),
+            players=players,
+            margin=margin,
+            games=games,
+            seed=seed,
+            jobs=jobs,
+            out=folder,
+            resume=resume,
+            scheduler=scheduler,
+            timeout=timeout,
+            progress=True,
+        )
+    print_results(comparison, as_json)
