@@ -14,11 +14,13 @@ if TYPE_CHECKING:
     from gofish_sim.players.helpers import best_ask, chance, legal_asks, open_asks, recall, sure_asks, unseen
     from gofish_sim.players.lookahead import rollout, sample_hands
     from gofish_sim.players.strategy import Mind, bounded, strategy
+    from gofish_sim.workflows.check import Checkup, check
     from gofish_sim.workflows.compare import compare
     from gofish_sim.workflows.comparison import Comparison
     from gofish_sim.workflows.list_rules import list_rules
     from gofish_sim.workflows.list_strategies import list_strategies
     from gofish_sim.workflows.load import load, report
+    from gofish_sim.workflows.new import new
     from gofish_sim.workflows.play import play
     from gofish_sim.workflows.replay import Replay, replay
     from gofish_sim.workflows.results import Results
@@ -47,6 +49,8 @@ _HOMES = {
     "workflows.load": "load report",
     "workflows.replay": "Replay replay",
     "workflows.play": "play",
+    "workflows.new": "new",
+    "workflows.check": "Checkup check",
 }
 _HOME_OF = {name: module for module, names in _HOMES.items() for name in names.split()}
 __all__ = sorted(_HOME_OF)

@@ -29,6 +29,7 @@ def summarize(setup: Setup, tally: Tally, planned: int) -> Summary:
         "rules": setup.rules.to_dict(),
         "digest": tally.digest,
         "strategies": [_strategy(setup, tally, *rated) for rated in enumerate(ratings(tally, setup.players))],
+        "skipped": [{"name": name, "reason": reason} for name, reason in setup.skipped],
         "seats": [_seat(setup, tally, seat) for seat in range(setup.players)],
         "head_to_head": _head_to_head(setup, tally),
         "cycle": [setup.labels[entrant] for entrant in cycle(tally, setup.players)],

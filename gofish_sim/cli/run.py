@@ -28,6 +28,9 @@ def run(
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     timeout: options.Timeout = None,
+    skip_broken: Annotated[
+        bool, options.option("--skip-broken", None, options.WORK, "Check the strategies, and leave out any that fail.")
+    ] = False,
     out: options.Out = None,
     no_save: options.NoSave = False,
     resume: options.Resume = False,
@@ -64,6 +67,7 @@ def run(
             resume=resume,
             scheduler=scheduler,
             timeout=timeout,
+            skip_broken=skip_broken,
             progress=True,
         )
     print_results(results, as_json)

@@ -4,7 +4,7 @@ import inspect
 import linecache
 import pickle
 import sys
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import FunctionType
@@ -32,6 +32,11 @@ class Entrant:
         """The strategy string that loads this entrant."""
         settings = ",".join(f"{key}={spelled(value)}" for key, value in self.parameters.items())
         return f"{self.origin}:{settings}" if settings else self.origin
+
+    @property
+    def identity(self) -> Hashable:
+        """What two entrants share if they are one strategy, named twice."""
+        return self.sources or self.strategy, self.spec
 
     @property
     def mind(self) -> dict[str, Any]:

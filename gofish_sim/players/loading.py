@@ -17,7 +17,8 @@ from gofish_sim.players.sources import read_sources
 from gofish_sim.players.strategy import Strategy
 
 StrategySpec = str | os.PathLike[str] | Strategy | tuple[Strategy | str, Mapping[str, object]] | Entrant
-OnBroken = Callable[[str, InputError], None]
+Admit = Callable[[str], bool]
+"""Given a file or an installed strategy, it says whether to load it or to leave it out."""
 ENTRY_POINTS = "gofish_sim.strategies"
 MAX_ENTRANTS = 200
 MAX_SPEC_LENGTH = 10_000
@@ -50,14 +51,14 @@ def as_specs(strategies: Iterable[StrategySpec] | StrategySpec) -> list[Strategy
     return [strategies] if is_single else list(strategies)  # type: ignore[list-item, arg-type]
 
 
-def load_entrants(specs: Iterable[StrategySpec], on_broken: OnBroken | None = None) -> list[Entrant]:
-    """The entrants that the specs name, in order. A file that fails to load goes to `on_broken`, if there is one."""
+def load_entrants(specs: Iterable[StrategySpec], admit: Admit = lambda source: True) -> list[Entrant]:
+    """The entrants that the specs name, in order."""
     entrants: list[Entrant] = []
     loaded: dict[str, list[Entrant]] = {}
     for spec in specs:
         if isinstance(spec, str):
-            loaded[spec] = loaded[spec] if spec in loaded else _load(spec, on_broken)
-        entrants += loaded[spec] if isinstance(spec, str) else _load(spec, on_broken)
+            loaded[spec] = loaded[spec] if spec in loaded else _load(spec, admit)
+        entrants += loaded[spec] if isinstance(spec, str) else _load(spec, admit)
         _check_count(len(entrants))
     return entrants
 
@@ -88,13 +89,13 @@ def _check_count(count: int) -> None:
         raise InputError(f"There are more strategies than the limit of {MAX_ENTRANTS}.")
 
 
-def _load(spec: StrategySpec, on_broken: OnBroken | None) -> list[Entrant]:
+def _load(spec: StrategySpec, admit: Admit) -> list[Entrant]:
     if isinstance(spec, Entrant):
         return [spec]
     if isinstance(spec, Strategy):
         return [Entrant(spec.name, spec.name, spec)]
     if isinstance(spec, tuple) and len(spec) == 2 and isinstance(spec[1], Mapping):
-        changed = [entrant.with_parameters(spec[1]) for entrant in _load(spec[0], on_broken)]
+        changed = [entrant.with_parameters(spec[1]) for entrant in _load(spec[0], admit)]
         return [replace(entrant, label=entrant.spec) for entrant in changed]
     if not isinstance(spec, (str, os.PathLike)):
         raise InputError(f"{quoted(spec)} is not a strategy. Give a name, a path, or a function marked @strategy.")
@@ -102,7 +103,7 @@ def _load(spec: StrategySpec, on_broken: OnBroken | None) -> list[Entrant]:
     if len(typed) > MAX_SPEC_LENGTH:
         raise InputError(f"A strategy string may be at most {MAX_SPEC_LENGTH:,} characters long.")
     where, settings = _split(typed)
-    entrants = _find(where, on_broken)
+    entrants = _find(where, admit)
     parameters = assignments(f"The strategy {quoted(where)}", re.split(r",(?!\d{3})", settings) if settings else [])
     suffix = typed[len(where) :]
     return [replace(each.with_parameters(parameters), label=each.label + suffix) for each in entrants]
@@ -117,18 +118,20 @@ def _split(typed: str) -> tuple[str, str]:
     return typed, ""
 
 
-def _find(where: str, on_broken: OnBroken | None) -> list[Entrant]:
+def _find(where: str, admit: Admit) -> list[Entrant]:
     file, _, name = where.partition("::")
     is_path = bool(name) or file.lower().endswith(".py") or "/" in file or os.sep in file
-    if not is_path and (entrant := _named(where)):
-        return [replace(entrant, label=where)]
+    if not is_path and (known := _spelled(where, built_ins())):
+        return [replace(built_ins()[known], label=where)]
+    if not is_path and (known := _spelled(where, installed())):
+        return [replace(_from_entry_point(known), label=where)] if admit(known) else []
     if os.path.isdir(file) and not name:
-        return _in_folder(Path(file), on_broken)
+        return _in_folder(Path(file), admit)
     if not os.path.isfile(file):
         raise _missing(file) if is_path else unknown("strategy", where, [*built_ins(), *installed()])
-    variables = _tried(file, on_broken)
-    if variables is None:
+    if not admit(file):
         return []
+    variables = _in_file(Path(file))
     if not variables:
         raise InputError(f"{file} has no strategy. Mark a function with @strategy; `gofish-sim new` writes an example.")
     if name:
@@ -136,20 +139,19 @@ def _find(where: str, on_broken: OnBroken | None) -> list[Entrant]:
     return _labelled(file, variables)
 
 
-def _named(name: str) -> Entrant | None:
-    for known, entrant in built_ins().items():
-        if folded(known) == folded(name):
-            return entrant
-    for known, point in installed().items():
-        if folded(known) == folded(name):
-            try:
-                strategy = point.load()
-            except Exception as error:  # an installed package's import can fail in any way
-                raise InputError(f"Cannot load the installed strategy {known}: {explain_exception(error)}") from None
-            if not isinstance(strategy, Strategy):
-                raise InputError(f"The entry point {known} = {point.value} is not a function marked @strategy.")
-            return Entrant(known, known, strategy)
-    return None
+def _spelled(typed: str, names: Iterable[str]) -> str | None:
+    return next((name for name in names if folded(name) == folded(typed)), None)
+
+
+def _from_entry_point(name: str) -> Entrant:
+    point = installed()[name]
+    try:
+        strategy = point.load()
+    except (Exception, SystemExit) as error:  # an installed package's import can fail in any way
+        raise InputError(f"Cannot load the installed strategy {name}: {explain_exception(error)}") from None
+    if not isinstance(strategy, Strategy):
+        raise InputError(f"The entry point {name} = {point.value} is not a function marked @strategy.")
+    return Entrant(name, name, strategy)
 
 
 def _missing(file: str) -> InputError:
@@ -159,24 +161,17 @@ def _missing(file: str) -> InputError:
     return InputError(f"There is no strategy file or folder {quoted(file)}. {''.join(hint)}".strip())
 
 
-def _in_folder(folder: Path, on_broken: OnBroken | None) -> list[Entrant]:
+def _in_folder(folder: Path, admit: Admit) -> list[Entrant]:
     files = sorted(str(path) for path in folder.glob("*.[pP][yY]") if path.is_file() and path.name[0] not in "._")
     _check_count(len(files))
-    loaded = {file: _tried(file, on_broken) for file in files}
-    entrants = [entrant for file, variables in loaded.items() for entrant in _labelled(file, variables or {})]
-    if not entrants and None not in loaded.values():
+    admitted = list(filter(admit, files))
+    try:
+        entrants = [entrant for file in admitted for entrant in _labelled(file, _in_file(Path(file)))]
+    except InputError as error:
+        raise InputError(f"{error}\n`gofish-sim run --skip-broken` plays on without the files that fail.") from None
+    if not entrants and admitted == files:
         raise InputError(f"The folder {folder} has no .py file with a function marked @strategy.")
     return entrants
-
-
-def _tried(file: str, on_broken: OnBroken | None) -> dict[str, Entrant] | None:
-    try:
-        return _in_file(Path(file))
-    except InputError as error:
-        if on_broken is None:
-            raise
-        on_broken(file, error)
-        return None
 
 
 def _labelled(file: str, variables: Mapping[str, Entrant]) -> list[Entrant]:

@@ -28,6 +28,13 @@ class Command:
 
 
 @dataclass(frozen=True)
+class Excerpt:
+    """Text whose line breaks and indents matter, such as an error with its line of code."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Table:
     """The first `text_columns` hold words, which may wrap; the others hold numbers, which are aligned right."""
 
@@ -47,4 +54,4 @@ class Chart:
     draw: Callable[[], "Figure"]
 
 
-Block = Heading | Paragraph | Command | Table | Chart
+Block = Heading | Paragraph | Command | Excerpt | Table | Chart

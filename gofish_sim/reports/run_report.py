@@ -6,7 +6,7 @@ from pathlib import Path
 
 from gofish_sim.analysis.summary import Summary
 from gofish_sim.reports import run_tables as tables
-from gofish_sim.reports.blocks import Block, Chart, Command, Heading, Paragraph
+from gofish_sim.reports.blocks import Block, Chart, Command, Excerpt, Heading, Paragraph
 from gofish_sim.reports.findings import finding
 from gofish_sim.reports.rules import rules_blocks, rules_name
 from gofish_sim.reports.text import counted, listed, percent
@@ -24,6 +24,7 @@ SAME_STRATEGIES = "Strategies that are not built in must be unchanged; manifest.
 def screen(summary: Summary, setup: Setup, folder: Path | None) -> list[Block]:
     rivalry = [tables.head_to_head(summary), *tables.ratings(summary)] if len(setup.labels) > 1 else []
     return [
+        *_skipped(setup),
         Heading(conditions(summary["games"], setup)),
         tables.by_strategy(summary),
         *rivalry,
@@ -55,6 +56,7 @@ def page(summary: Summary, setup: Setup, folder: Path) -> list[Block]:
         *(Heading("Seats"), tables.by_seat(summary), charts["seat_advantage"]),
         *(Heading("Games"), tables.lengths(summary), charts["game_lengths"], tables.books(summary), charts["books"]),
         *(Heading("Notable games"), *_notable(summary, folder)),
+        *_skipped(setup),
         *(Heading("Rules"), *rules_blocks(setup.rules, setup.players)),
         Heading("Reproducing these results"),
         Command("This plays the same games, on any number of cores:", setup.command(summary["planned_games"])),
@@ -80,7 +82,14 @@ def warnings(summary: Summary) -> list[Block]:
         texts.append(f"These results are partial: {summary['games']:,} of {planned} games.")
     if damaged := summary.get("damaged_shards"):
         texts.append(f"Left out because damaged or missing: {listed(damaged, 20)}.")
+    if skipped := summary.get("skipped"):
+        texts.append(f"Skipped as broken: {listed([each['name'] for each in skipped], 20)}.")
     return [Paragraph(text, "warning") for text in texts]
+
+
+def _skipped(setup: Setup) -> list[Block]:
+    reasons = [Excerpt(f"{name}: {reason}") for name, reason in setup.skipped]
+    return [Heading("Skipped strategies"), *reasons] if reasons else []
 
 
 def _field(setup: Setup) -> str:

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from gofish_sim.reports.blocks import Block, Chart, Command, Heading, Paragraph, Table
+from gofish_sim.reports.blocks import Block, Chart, Command, Excerpt, Heading, Paragraph, Table
 from gofish_sim.reports.text import printable
 
 STYLES = {"plain": "", "note": "dim", "warning": "bold yellow", "finding": "bold"}
@@ -31,6 +31,8 @@ def show(console: Console, blocks: Iterable[Block]) -> None:
             case Command(label, text):
                 console.print(_text(label))
                 console.print(_text(f"  {text}", "cyan"), soft_wrap=True)
+            case Excerpt(text):
+                console.print(Text(printable(text, keep="\n")), soft_wrap=True)
             case Table():
                 _show_table(console, block)
 

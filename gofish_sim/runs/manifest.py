@@ -81,6 +81,7 @@ class Manifest:
         rules = setup.rules.to_dict() | {"base": setup.rules.base}
         configuration = {"games": self.games, "seed": setup.seed, "players": setup.players, "rules": rules}
         configuration |= {"table": setup.schedule.table, "measures": setup.measures, "strategies": self.strategies}
+        configuration |= {"skipped": [{"name": name, "reason": reason} for name, reason in setup.skipped]}
         write_manifest(folder, "run", configuration)
 
     @classmethod
@@ -99,7 +100,12 @@ class Manifest:
         strategies, stored = tuple(document["strategies"]), document["rules"]
         whole("The number of strategies", len(strategies), 1, MAX_ENTRANTS)
         typed: list[Any] = [(each[key], kind) for each in strategies for key, kind in _STRATEGY_FIELDS.items()]
-        typed += [(stored["name"], str), (document["measures"], bool)]
+        skipped = tuple((each["name"], each["reason"]) for each in document.get("skipped", []))
+        typed += [
+            (stored["name"], str),
+            (document["measures"], bool),
+            *((text, str) for each in skipped for text in each),
+        ]
         typed += [(value, Parameter) for each in strategies for value in each["parameters"].values()]
         typed += [(text, str) for each in strategies for text in each["source"].values()]
         if not all(isinstance(value, kind) for value, kind in typed):
@@ -116,7 +122,7 @@ class Manifest:
         names, variants, labels, specs = (tuple(each[key] for each in strategies) for key in fields)
         schedule = Schedule(read_seed(document["seed"]), players, names, variants, table)
         games = whole("games", document["games"], 1, MAX_GAMES + schedule.round_size)
-        return cls(Setup(rules, schedule, labels, specs, document["measures"]), games, strategies)
+        return cls(Setup(rules, schedule, labels, specs, document["measures"], skipped), games, strategies)
 
 
 def _storable(value: Any) -> Any:

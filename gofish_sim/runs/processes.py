@@ -55,7 +55,7 @@ class Processes(ParallelBackendBase):
         except BrokenExecutor as error:
             self.close(kill=True)
             raise self._culprit(tournament, data, list(agenda.sent)) or RunError(
-                f"A worker process died ({_cause(error)}) while playing from game {agenda.next}, seed "
+                f"A worker process died ({cause_of_death(error)}) while playing from game {agenda.next}, seed "
                 f"{tournament.seed}, of {', '.join(tournament.setup.labels)}. Those games did not crash a second "
                 "time, so it may have been killed or have run out of memory."
             ) from None
@@ -108,7 +108,7 @@ class Processes(ParallelBackendBase):
                 self._pool.submit(_retrace, data, spans, self.timeout, trail).result()
             except BrokenExecutor as error:
                 game, entrant = np.fromfile(trail, np.int64).tolist()
-                return _crash_error(tournament, game, entrant, _cause(error)) if game >= 0 else None
+                return _crash_error(tournament, game, entrant, cause_of_death(error)) if game >= 0 else None
             finally:
                 self.close(kill=True)
         return None
@@ -161,7 +161,7 @@ def _retrace(data: bytes, spans: Sequence[Span], timeout: float, trail: Path) ->
         play_table(table, keep_rows=False, timeout=timeout, seconds=RETRACE_SECONDS)
 
 
-def _cause(error: BrokenExecutor) -> str:
+def cause_of_death(error: BrokenExecutor) -> str:
     codes = re.search(r"exit codes of the workers are \{(\w+)\((-?\d+)\)", str(error))
     return "for no known reason" if not codes else codes[1] if int(codes[2]) < 0 else f"exit status {codes[2]}"
 

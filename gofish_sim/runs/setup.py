@@ -15,6 +15,7 @@ class Setup:
     labels: tuple[str, ...]
     specs: tuple[str, ...]  # the strategy string that loads each entrant
     measures: bool
+    skipped: tuple[tuple[str, str], ...] = ()  # each entrant that was left out as broken, and why
 
     @property
     def players(self) -> int:

@@ -27,13 +27,14 @@ class Tournament:
     table: tuple[int, ...] | None = None  # the entrant in each seat of the only table; None for a round robin
     measures: bool = False  # whether rows carry the design measures
     deck_names: tuple[str, ...] | None = None  # names to key the decks by, to give two tournaments the same deals
+    skipped: tuple[tuple[str, str], ...] = ()  # for the record: each entrant that was left out as broken, and why
 
     @functools.cached_property
     def setup(self) -> Setup:
         names = self.deck_names or tuple(entrant.strategy.name for entrant in self.entrants)
         schedule = Schedule(self.seed, self.players, names, tuple(map(_variant, self.entrants)), self.table)
         labels, specs = zip(*((entrant.label, entrant.spec) for entrant in self.entrants), strict=True)
-        return Setup(self.rules, schedule, labels, specs, self.measures)
+        return Setup(self.rules, schedule, labels, specs, self.measures, self.skipped)
 
 
 def _variant(entrant: Entrant) -> str:
@@ -78,6 +79,6 @@ def _one_table(seated: list[Entrant], players: int | None) -> tuple[list[Entrant
         raise InputError(f"A table takes one strategy for each of 2 to {MAX_PLAYERS} seats, not {len(seated)}.")
     if players not in (None, len(seated)):
         raise InputError(f"The table names {len(seated)} strategies, one for each seat, but players is {players}.")
-    identities = [(each.sources or each.strategy, each.spec) for each in seated]
+    identities = [each.identity for each in seated]
     firsts = list(dict.fromkeys(identities.index(identity) for identity in identities))
     return [seated[first] for first in firsts], tuple(firsts.index(identities.index(each)) for each in identities)

@@ -1,6 +1,7 @@
 """Playing a tournament."""
 
 import contextlib
+import functools
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from pathlib import Path
@@ -19,6 +20,7 @@ from gofish_sim.runs.tournament import Tournament, arrange, read_games
 from gofish_sim.runs.workers import Workers
 from gofish_sim.workflows.reported import Reported
 from gofish_sim.workflows.results import Results
+from gofish_sim.workflows.screening import without_the_broken
 
 DEFAULT_STRATEGIES = ("random", "memory", "counting")
 DEFAULT_GAMES = 1_000_000
@@ -47,6 +49,7 @@ def run(
     resume: bool = False,
     scheduler: str | None = None,
     timeout: float | str | None = None,
+    skip_broken: bool = False,
     progress: bool = False,
 ) -> Results:
     """Play a round robin, or with `table=True` the one table that the strategies make up.
@@ -54,13 +57,16 @@ def run(
     A strategy is a strategy string, a function marked `@strategy`, or a pair of either and a dictionary of parameters.
     `rules` is a preset or a file, and `switches` changes it. Nothing is written unless `out` names a folder.
     `games` is a million unless given, or with `resume` the number that the run in `out` was started with.
+    With `skip_broken` the strategies are checked first, and those that fail are left out and listed.
     """
     workers, folder = Workers(jobs, timeout, scheduler), checked_folder(out, resume)
     planned = Manifest.read(folder).games if resume and folder and not is_empty(folder) else DEFAULT_GAMES
     count = planned if games is None else read_games(games)
-    tournament = arrange(as_specs(strategies), rules=rules, switches=switches, players=players, table=table, seed=seed)
-    count = tournament.setup.schedule.rounded_up(count)
+    specs = as_specs(strategies)
+    arranged = functools.partial(arrange, rules=rules, switches=switches, players=players, table=table, seed=seed)
     with progress_for(progress) as listener, workers:
+        tournament = without_the_broken(specs, arranged, workers.timeout, listener) if skip_broken else arranged(specs)
+        count = tournament.setup.schedule.rounded_up(count)
         prepare(tournament)
         listener.begin("Playing", count)
         if folder is None:

@@ -1,0 +1,152 @@
+"""Trying a strategy before trusting it."""
+
+import copy
+import itertools
+import os
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+from gofish_sim.analysis.summary import named, win_rate
+from gofish_sim.errors import InputError
+from gofish_sim.game.presets import PRESETS, RulesSpec, load_rules
+from gofish_sim.game.rules import MAX_PLAYERS, Rules, spelled
+from gofish_sim.inputs import real, whole
+from gofish_sim.players.loading import StrategySpec, as_specs
+from gofish_sim.reports import checkup
+from gofish_sim.reports.blocks import Block
+from gofish_sim.reports.checkup import Finding
+from gofish_sim.reports.progress_bar import progress_for
+from gofish_sim.reports.rules import rules_name
+from gofish_sim.reports.terminal import as_text
+from gofish_sim.runs.failures import StrategyError
+from gofish_sim.runs.setup import rule_options
+from gofish_sim.runs.totals import Totals
+from gofish_sim.runs.tournament import read_seed
+from gofish_sim.runs.trials import Trial
+from gofish_sim.workflows.examination import Budget, Examination, failure
+from gofish_sim.workflows.examiner import Examiner
+
+LADDER = ("random", "memory", "counting", "expert")  # search is too slow to meet in a quick check
+DEFAULT_TIMEOUT = 30.0
+USUAL_BUDGET = Budget(games=2000, seconds=12)
+RUNG_GAMES, RUNG_SECONDS = 20_000, 1.5
+MAX_GAMES = 1_000_000
+
+Seated = tuple[Rules, int]  # rules that are settled for a number of players
+
+
+class Checkup:
+    """What `check` found. `passed` is whether every strategy passed every test."""
+
+    def __init__(self, strategies: list[dict[str, Any]]) -> None:
+        self.passed = all(each["passed"] for each in strategies)
+        self._summary = {"passed": self.passed, "strategies": strategies}
+
+    def to_dict(self) -> dict[str, Any]:
+        """The findings, as `--json` prints them."""
+        return copy.deepcopy(self._summary)
+
+    def __repr__(self) -> str:
+        return as_text(self._screen())
+
+    def _screen(self) -> list[Block]:
+        return checkup.screen(self._summary)
+
+
+def check(
+    strategy: Iterable[StrategySpec] | StrategySpec,
+    *,
+    rules: RulesSpec | None = None,
+    switches: Mapping[str, object] | None = None,
+    players: int | str | None = None,
+    games: int | float | str | None = None,
+    seed: int | str = 0,
+    timeout: float | str | None = None,
+    progress: bool = False,
+) -> Checkup:
+    """Try a strategy for legal asks, repeatability, state that survives a game, stalls, speed and strength.
+
+    It is tried under every preset and for every number of players, unless `rules` or `players` chooses. Each table
+    plays `games` games, or else as many as the strategy's speed allows. A file or a folder may hold several strategies.
+    """
+    trials = _trials(_settings(rules, switches, players), read_seed(seed))
+    budget = USUAL_BUDGET if games is None else Budget(whole("The number of games", games, 1, MAX_GAMES))
+    seconds = DEFAULT_TIMEOUT if timeout is None else real("The timeout", timeout, 0, 1e6)
+    given = {"--players": players, "--games": games, "--seed": trials[0].seed or None, "--timeout": timeout}
+    options = [word for name, value in given.items() if value is not None for word in (name, str(value))]
+    options += _rule_options(rules, switches, trials[0])
+    with progress_for(progress) as listener, Examiner(seconds) as examiner:
+        entrants, unloaded = examiner.load(as_specs(strategy))
+        reports = [_report(source, [fault]) for source, fault in unloaded.items()]
+        for entrant in entrants:
+            listener.note(f"Checking {entrant.label}.")
+            command = shlex.join(["gofish-sim", "check", entrant.spec, *options])
+            reports.append(_examined(Examination(examiner, entrant, trials, command), budget))
+    if not reports:
+        raise InputError("Name a strategy to check.")
+    return Checkup(reports)
+
+
+def _settings(
+    rules: RulesSpec | None, switches: Mapping[str, object] | None, players: int | str | None
+) -> list[Seated]:
+    """Each set of rules with each number of players that it allows, the smallest tables first."""
+    chosen = [load_rules(each, switches) for each in (PRESETS if rules is None else [rules])]
+    counts = range(2, MAX_PLAYERS + 1) if players is None else [whole("The number of players", players, 2, MAX_PLAYERS)]
+    settings, refusals = [], []
+    for count, each in itertools.product(counts, chosen):
+        try:
+            settings.append((each.for_players(count), count))
+        except InputError as refusal:
+            refusals += [refusal] if players is not None or each.min_players <= count else []
+    if not settings:
+        raise refusals[0]
+    return settings
+
+
+def _trials(settings: Sequence[Seated], seed: int) -> list[Trial]:
+    return [Trial(rules, players, seed, opponent) for opponent in (None, "random") for rules, players in settings]
+
+
+def _rule_options(rules: RulesSpec | None, switches: Mapping[str, object] | None, first: Trial) -> list[str]:
+    if isinstance(rules, Rules):
+        return rule_options(first.rules, first.players)
+    changes = [word for key, value in (switches or {}).items() for word in ("--set", f"{key}={spelled(value)}")]
+    return changes if rules is None else ["--rules", os.fspath(rules), *changes]
+
+
+def _examined(examination: Examination, budget: Budget) -> dict[str, Any]:
+    label, findings = examination.entrant.label, examination.soundness(budget)
+    if not findings[-1].passed:
+        return _report(label, findings)
+    try:
+        return _report(label, [*findings, examination.stalling()]) | _strength(examination)
+    except StrategyError as error:
+        return _report(label, [findings[0], failure(error)])
+
+
+def _report(label: str, findings: Sequence[Finding]) -> dict[str, Any]:
+    passed = all(finding.passed for finding in findings)
+    return {
+        "name": label,
+        "passed": passed,
+        "tests": list(map(asdict, findings)),
+        "games_per_second": None,
+        "ladder": [],
+    }
+
+
+def _strength(examination: Examination) -> dict[str, Any]:
+    """Its win rate alone at a table of each rung, under the first of the rules, and its speed at the lowest rung."""
+    rungs, speeds = [], []
+    for opponent in LADDER:
+        trial = replace(examination.trials[0], opponent=opponent)
+        chunk = examination.play(trial, RUNG_GAMES, RUNG_SECONDS)
+        setup = trial.tournament(examination.entrant).setup
+        tally = (Totals.empty(setup) + chunk).tally
+        conditions = {"opponent": opponent, "rules": rules_name(trial.rules, trial.players), "players": trial.players}
+        rungs.append(conditions | {"games": tally.games, **named("win_rate", win_rate(setup, tally, 0))})
+        speeds.append(chunk.stop / chunk.seconds)
+    return {"games_per_second": speeds[0], "ladder": rungs}

@@ -1,0 +1,51 @@
+"""Loading strategies that may be broken, and holding the workers that will try them."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Self
+
+from gofish_sim.errors import InputError
+from gofish_sim.players.entrant import Entrant
+from gofish_sim.players.loading import StrategySpec, load_entrants
+from gofish_sim.reports.checkup import LOADS, Finding
+from gofish_sim.runs.quarantine import Quarantine, WorkerLost
+from gofish_sim.runs.trials import try_loading
+
+LEAST_LOADING_SECONDS = 10  # a timeout that suits a game may be too short for importing a large library
+
+
+class Examiner:
+    """A context manager with two workers: one for all the games, and one to play some of them a second time."""
+
+    def __init__(self, timeout: float) -> None:
+        self.timeout, self.worker, self.other_worker = timeout, Quarantine(timeout), Quarantine(timeout)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.worker.close(kill=True)
+        self.other_worker.close(kill=True)
+
+    def load(self, specs: Iterable[StrategySpec]) -> tuple[list[Entrant], dict[str, Finding]]:
+        """The entrants that load, and what is wrong with each file that gives none and is not a helper of theirs."""
+        faults: dict[str, Finding] = {}
+
+        def admit(source: str) -> bool:
+            if source not in faults and (fault := self._fault_in_loading(source)):
+                faults[source] = Finding(LOADS, False, fault)
+            return source not in faults
+
+        entrants = load_entrants(specs, admit)
+        used = {Path(file) for each in entrants if each.sources for _, file, _ in each.sources.modules}
+        return entrants, {source: fault for source, fault in faults.items() if Path(source).absolute() not in used}
+
+    def _fault_in_loading(self, source: str) -> str | None:
+        seconds = max(self.timeout, LEAST_LOADING_SECONDS) if self.timeout else None
+        try:
+            self.worker.call(try_loading, source, seconds=seconds)
+        except WorkerLost as lost:
+            return f"Cannot load {source}: its top-level code {lost}."
+        except InputError as error:
+            return str(error)
+        return None

@@ -1,0 +1,59 @@
+"""`--skip-broken`: checking a run's entrants first, and arranging it without those that fail."""
+
+import shlex
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+from gofish_sim.errors import InputError, RunError
+from gofish_sim.players.entrant import Entrant
+from gofish_sim.players.loading import StrategySpec
+from gofish_sim.reports.checkup import Finding
+from gofish_sim.runs.progress import Progress
+from gofish_sim.runs.setup import rule_options
+from gofish_sim.runs.tournament import Tournament
+from gofish_sim.runs.trials import Trial
+from gofish_sim.workflows.examination import Budget, Examination
+from gofish_sim.workflows.examiner import Examiner
+
+BUDGET = Budget(games=5000, seconds=2)
+
+Arrange = Callable[[Sequence[Entrant]], Tournament]
+
+
+def without_the_broken(
+    specs: Iterable[StrategySpec], arrange: Arrange, timeout: float, progress: Progress
+) -> Tournament:
+    """The tournament of the entrants that are sound under its own rules. Stalling is legal, and keeps nobody out."""
+    with Examiner(timeout) as examiner:
+        entrants, unloaded = examiner.load(specs)
+        skipped = [(source, _told(fault)) for source, fault in unloaded.items()]
+        everyone = _arranged(arrange, entrants, skipped)
+        for entrant in {each.identity: each for each in entrants if not each.built_in}.values():
+            progress.note(f"Checking {entrant.label}.")
+            if not (finding := _last_finding(examiner, entrant, everyone)).passed:
+                skipped.append((entrant.label, _told(finding)))
+                entrants = [each for each in entrants if each.identity != entrant.identity]
+    return replace(_arranged(arrange, entrants, skipped), skipped=tuple(skipped))
+
+
+def _arranged(arrange: Arrange, entrants: Sequence[Entrant], skipped: Sequence[tuple[str, str]]) -> Tournament:
+    reasons = "\n".join(f"Skipped {label}: {reason}" for label, reason in skipped)
+    if skipped and not entrants:
+        raise RunError(f"Every strategy is broken, so there is nobody to play.\n{reasons}")
+    try:
+        return arrange(entrants)
+    except InputError as error:  # one table may be left with too few seats
+        raise InputError(f"{error}\n{reasons}".strip()) from None
+
+
+def _last_finding(examiner: Examiner, entrant: Entrant, tournament: Tournament) -> Finding:
+    rules, players, seed = tournament.rules, tournament.players, tournament.seed
+    trials = [Trial(rules, players, seed, opponent) for opponent in (None, "random")]
+    options = [*rule_options(rules, players), "--players", str(players), "--seed", str(seed)]
+    command = shlex.join(["gofish-sim", "check", entrant.spec, *options])
+    return Examination(examiner, entrant, trials, command).soundness(BUDGET)[-1]
+
+
+def _told(fault: Finding) -> str:
+    where = [f"Position: {fault.position}"] if fault.position else []
+    return "\n".join([fault.detail, *where, *([f"To reproduce: {fault.command}"] if fault.command else [])])
