@@ -50,14 +50,18 @@ def test_a_file_that_is_not_named_is_not_run():
     assert told["matches_stored"] and "my bot.py:place=-1" in told["strategies"]
 
 
-@pytest.mark.parametrize("forgery", [{"built_in": True}, {"built_in": True, "name": "random"}, {"spec": "random"}])
-def test_no_manifest_can_get_code_run(forgery, monkeypatch):
-    write_bot("bot.py")
+@pytest.mark.parametrize(
+    ("name", "forgery", "status"),
+    [("bot", {"built_in": True}, 2), ("bot", {"spec": "random"}, 2), ("random", {"built_in": True}, 1)],
+)
+def test_no_manifest_can_get_code_run(name, forgery, status):
+    write_bot("bot.py", name=name)
     store("bot.py")
     manifest = json.loads(Path("run/manifest.json").read_text())
     manifest["strategies"][0] |= forgery
     Path("run/manifest.json").write_text(json.dumps(manifest))
-    assert invoke("replay", "run", 0).exit_code != 0
+    result = invoke("replay", "run", 0)
+    assert result.exit_code == status and "damaged" not in result.stderr
     assert not Path("it-ran").exists()
 
 
