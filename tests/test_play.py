@@ -15,6 +15,8 @@ from rich.console import Console
 from gofish_sim import InputError, legal_asks
 from gofish_sim.analysis.review import Decision, doomed_asks, forced_misses, missed_sure_asks
 from gofish_sim.game.presets import preset_rules
+from gofish_sim.reports.advice import hint, review
+from gofish_sim.reports.card_names import CardNames
 from gofish_sim.runs.match import Match
 from gofish_sim.runs.tournament import arrange
 from gofish_sim.workflows import play
@@ -149,11 +151,37 @@ def test_a_broken_bot_is_named_and_its_hand_is_not_shown():
     assert "ZeroDivisionError" in result.stderr and "gofish-sim play" in result.stderr and "hand=" not in result.stderr
 
 
+def test_the_hint_is_the_ask_that_expert_makes_in_that_seat(monkeypatch):
+    deck = stacked("5 5 5 9 9", "3 3 4 4 6").deck
+    target, rank = Match(arrange(["expert"], rules="solitaire365"), deck=deck).step()
+    told = answer(Match(arrange(["random"], rules="solitaire365"), deck=deck), "hint", monkeypatch)
+    assert target == 1 and f"expert would ask the bot for {CardNames(13).plural(rank)}." in told
+
+
 def test_a_hint_gives_the_chance_and_the_reason(monkeypatch):
     """One king is unseen, and 3 of the 49 cards that seat 0 has not seen are the bot's."""
     told = answer(stacked("K K K", "2 3 4"), "hint", monkeypatch)
     assert "would ask the bot for kings. Chance of a hit: 6%." in told
     assert "One king is unseen, and the bot holds 3 of the 49 cards" in told and "a hit makes a book" in told
+
+
+def test_a_hint_says_what_is_against_a_likelier_ask():
+    """Seat 0 has shown its kings, and the bot has drawn one card since it had none."""
+    match = stacked("5 K K", "2 3 4", pond="9 J")
+    match.ask(1, 12)
+    match.ask(0, 1)
+    sitting = Sitting(Console(), match, 0)
+    told = hint(sitting.narrator, sitting.view, "expert", (1, 12)).plain
+    assert "already known to hold kings" in told
+    assert re.search(r"for 5s is likelier \(\d+%\), but reveals that you hold them", told)
+
+
+def test_the_review_marks_asks_that_followed_the_hint():
+    sitting = Sitting(Console(), stacked("5 K K", "2 3 4"), 0)
+    chances = {(1, 4): 0.0, (1, 12): 0.5}
+    decisions = [Decision(1, (1, 4), chances, was_hinted=True), Decision(3, (1, 4), chances)]
+    told = "\n".join(line.plain for line in review(sitting.narrator, decisions))
+    assert "At asks 1* and 3, the bot could not have had a 5.\n* You followed the hint" in told
 
 
 def test_known_shows_what_the_asks_have_revealed(monkeypatch):

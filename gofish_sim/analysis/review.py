@@ -16,10 +16,11 @@ class Decision:
     number: int
     ask: Ask
     chances: dict[Ask, float]
+    was_hinted: bool = False
 
     @classmethod
-    def of(cls, view: View, ask: Ask) -> Self:
-        return cls(view.asks + 1, ask, {each: chance(view, *each) for each in legal_asks(view)})
+    def of(cls, view: View, ask: Ask, was_hinted: bool = False) -> Self:
+        return cls(view.asks + 1, ask, {each: chance(view, *each) for each in legal_asks(view)}, was_hinted)
 
     @property
     def sure(self) -> list[Ask]:

@@ -4,14 +4,8 @@ from gofish_sim.game.rules import Rules
 from gofish_sim.reports.card_names import NUMBERS
 from gofish_sim.reports.text import counted
 
-ASKING, HIT, FISHING, LUCKY_DRAW, BOOKS, THE_END = (
-    "Asking",
-    "A hit",
-    "Going fishing",
-    "A lucky draw",
-    "A book",
-    "The ending",
-)
+ASKING, THE_END = "Asking", "The ending"
+HIT, FISHING, LUCKY_DRAW, BOOKS = FROM_ASKS = "A hit", "Going fishing", "A lucky draw", "A book"
 
 
 def lessons(rules: Rules) -> dict[str, str]:

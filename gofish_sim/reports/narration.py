@@ -76,16 +76,15 @@ class Narrator:
         return f"{listed(names, most=len(names))} {verb if len(seats) > 1 else self.verb(seats[0], verb)}"
 
     def _sentences(self, move: Move) -> Iterator[Text]:
-        for place, (kind, seat, _, rank, cards) in enumerate(move.events):
-            seen = self.cards.row(move.drawn.get(place, []))
+        for place, (kind, seat, _, rank, _) in enumerate(move.events):
             if kind == ASK:
                 yield self._ask(move)
-            elif kind == DEAL and seen:
-                yield Text(f"{self.does(seat, 'be')} dealt {seen}.")
+            elif kind == DEAL and place in move.drawn:
+                yield Text(f"{self.does(seat, 'be')} dealt {self.cards.row(move.drawn[place])}.")
             elif kind == BOOK:
                 yield Text(f"{self.does(seat, 'lay')} down a book of {self.cards.plural(rank)}.", "bold magenta")
             elif kind == REFILL:
-                taken = counted(cards, "card") + (f": {seen}" if seen else "")
+                taken = self._taken(move, place)
                 yield Text(f"{self.does(seat, 'have')} no cards, and {self.verb(seat, 'draw')} {taken}.")
         for seat in sorted({seat for event in move.events for seat in (event.seat, event.target) if seat >= 0}):
             if not move.hand_sizes[seat]:
@@ -108,6 +107,12 @@ class Narrator:
         if fishing and fishing.kind == LUCKY:
             return Text(f"A lucky draw: {self.cards.one(fishing.rank)}.", "green")
         if fishing and fishing.kind == DRAW:
-            card = self.cards.one(move.drawn[1][0]) if 1 in move.drawn else "a card"
-            return Text(f"{self.does(fishing.seat, 'draw')} {card}.")
+            return Text(f"{self.does(fishing.seat, 'draw')} {self._taken(move, 1)}.")
         return Text("The pond is empty.")
+
+    def _taken(self, move: Move, place: int) -> str:
+        """The cards drawn at one event: by name if they were seen, and otherwise by number."""
+        count, seen = move.events[place].cards, move.drawn.get(place)
+        if count == 1:
+            return self.cards.one(seen[0]) if seen else "a card"
+        return self.cards.row(seen) if seen else f"{count} cards"

@@ -11,7 +11,7 @@ from gofish_sim.game.events import BOOK, LUCKY, Event
 from gofish_sim.game.loop import Ask, is_legal
 from gofish_sim.game.rules import Rules
 from gofish_sim.players.loading import load_one
-from gofish_sim.reports.lessons import BOOKS, FISHING, HIT, LUCKY_DRAW, lessons
+from gofish_sim.reports.lessons import BOOKS, FISHING, FROM_ASKS, HIT, LUCKY_DRAW, lessons
 from gofish_sim.runs.chunks import prepare
 from gofish_sim.runs.match import Match
 from gofish_sim.runs.tournament import Tournament
@@ -35,10 +35,7 @@ class _Rehearsal:
 def prepared_deal(rules: Rules, players: int) -> tuple[Match, Sequence[Ask]]:
     """A match at its deal, and the asks for the pupil to make. Some rules leave no way to show every lesson."""
     tournament = Tournament(rules, players, (load_one(BOT),))
-    ready, wanted = (
-        prepare(tournament),
-        [title for title in lessons(rules) if title in (HIT, FISHING, LUCKY_DRAW, BOOKS)],
-    )
+    ready, wanted = prepare(tournament), [title for title in lessons(rules) if title in FROM_ASKS]
     best, tried = _Rehearsal(len(wanted) + 1, 0, 0, 0, ()), 0
     for deal in range(MOST_DEALS):
         match = Match(tournament, deal, players=ready)

@@ -29,7 +29,7 @@ from gofish_sim.runs.table import Player
 from gofish_sim.runs.transcript import Move, Transcript
 from gofish_sim.workflows.typed_asks import how_to_ask, read_ask
 
-ADVISER = "counting"
+ADVISER = "expert"
 COMMANDS = {
     "hint": f"The ask that {ADVISER} would make, its chance of a hit, and why",
     "known": "What has been revealed about each hand",
@@ -67,6 +67,7 @@ class Sitting:
         self.transcript = Transcript(match, [seat])
         self.narrator = Narrator(self.transcript, you=seat)
         self.decisions: list[Decision] = []
+        self._hint: Ask | None = None  # if one was given for the ask to come
 
     @property
     def over(self) -> bool:
@@ -97,7 +98,8 @@ class Sitting:
             self.tell(self.step())
 
     def make(self, ask: Ask) -> None:
-        self.decisions.append(Decision.of(self.view, ask))
+        self.decisions.append(Decision.of(self.view, ask, was_hinted=ask == self._hint))
+        self._hint = None
         self._match.ask(*ask)
         self.tell(self.transcript.follow(self._match))
 
@@ -131,7 +133,8 @@ class Sitting:
     def _answer(self, command: str, view: View) -> list[RenderableType]:
         match command:
             case "hint":
-                return [hint(self.narrator, view, ADVISER, _advised(view))]
+                self._hint = _advised(view)
+                return [hint(self.narrator, view, ADVISER, self._hint)]
             case "known":
                 return [known_table(self.narrator, view), your_hand(self.narrator)]
             case "table":
