@@ -3,6 +3,7 @@
 import codecs
 import re
 import tomllib
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ _MARKS = [
 _STRING_OR_COMMENT = (
     r'''"""[\s\S]*?(?:"""|\Z)|\'\'\'[\s\S]*?(?:\'\'\'|\Z)|"(?:\\.|[^"\\\n])*+"?|'[^'\n]*+'?|\#[^\n]*+'''
 )
+_FENCE = re.compile(r"^```[A-Za-z]*[ \t]*$", re.MULTILINE)
 _SLIPS = re.compile(
     rf"""{_STRING_OR_COMMENT}
     | (?<![\w-])(?P<truth>(?i:true|false))(?![\w-])
@@ -57,18 +59,27 @@ def decoded(path: Path, data: bytes) -> str:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    """A file's table. `True`, `1M`, `1,000` and curly quotes mean what they appear to."""
-    text = _SLIPS.sub(_mended, decoded(path, read_bytes(path)))
+    """A file's table. `True`, `1M`, `1,000` and curly quotes mean what they appear to, and a code fence is dropped."""
+    text = _SLIPS.sub(_mended, _FENCE.sub("", decoded(path, read_bytes(path))))
     _refuse_deep_nesting(path, text)
     try:
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {str(error)[:200]}.{_line_at_fault(text, error)}") from None
-    refuse_repeats(path, table)
+    if not table:
+        raise InputError(f"{path} is empty: it has no line of the form key = value.")
+    _refuse_repeats(path, table)
     return table
 
 
-def refuse_repeats(path: Path, table: dict[str, Any]) -> None:
+def plain_text(what: str, value: object) -> str:
+    """A title or a name on one line, the same however its accents and spaces were stored."""
+    if not isinstance(value, str):
+        raise InputError(f"{what} must be text in quotes, not {quoted(value)}.")
+    return " ".join(unicodedata.normalize("NFC", value).split())
+
+
+def _refuse_repeats(path: Path, table: dict[str, Any]) -> None:
     """Refuse two spellings of one key, such as `lucky_draw` and `Lucky-Draw`."""
     seen: dict[str, str] = {}
     for key in table:

@@ -9,10 +9,11 @@ from typing import Any
 from gofish_sim.errors import InputError, quoted
 from gofish_sim.game.rules import MAX_PLAYERS, SWITCHES, Rules
 from gofish_sim.inputs import choose, folded, whole
-from gofish_sim.tomlfile import read_toml
+from gofish_sim.tomlfile import plain_text, read_toml
 
 RulesSpec = str | os.PathLike[str] | Rules
 DEFAULT_RULES = "world-of-card-games"
+FILE_KEYS = ("base", "name", "players", "min_players", "max_players", *SWITCHES)
 
 
 @dataclass(frozen=True)
@@ -49,12 +50,16 @@ ALIASES = {"wocg": DEFAULT_RULES}
 def load_rules(spec: RulesSpec, switches: Mapping[str, object] | None = None) -> Rules:
     """The rules that a preset's name or a file's path stands for, with any switches changed."""
     if isinstance(spec, Rules):
-        rules = spec
-    elif not isinstance(spec, (str, os.PathLike)):
+        return spec.changed(switches or {})
+    if not isinstance(spec, (str, os.PathLike)):
         raise InputError(f"Rules are a preset's name or a file's path, not {quoted(spec)}.")
-    else:
-        rules = _read_file(Path(spec)) if _is_file(spec) else preset_rules(spec)
-    return rules.changed(switches or {})
+    if not _is_file(spec):
+        return preset_rules(spec).changed(switches or {})
+    return _playable(Path(spec), _read_file(Path(spec)).changed(switches or {}))
+
+
+def is_preset(name: object) -> bool:
+    return isinstance(name, str) and folded(name) in map(folded, [*PRESETS, *ALIASES])
 
 
 def preset_rules(name: object) -> Rules:
@@ -65,7 +70,7 @@ def preset_rules(name: object) -> Rules:
 def _is_file(spec: str | os.PathLike[str]) -> bool:
     if not isinstance(spec, str):
         return True
-    if folded(spec) in map(folded, [*PRESETS, *ALIASES]):
+    if is_preset(spec):
         return False
     return spec.lower().endswith(".toml") or "/" in spec or os.sep in spec or os.path.isfile(spec)
 
@@ -73,15 +78,24 @@ def _is_file(spec: str | os.PathLike[str]) -> bool:
 def _read_file(path: Path) -> Rules:
     table = read_toml(path)
     try:
-        values = {choose("key", key, ["base", "name", "players", *SWITCHES]): value for key, value in table.items()}
+        values = {choose("key", key, FILE_KEYS): value for key, value in table.items()}
         base = preset_rules(values.pop("base", DEFAULT_RULES))
-        name = values.pop("name", path.stem)
-        if not isinstance(name, str):
-            raise InputError(f"name must be text, not {quoted(name)}.")
+        name = plain_text("name", values.pop("name", "")) or path.stem
         low, high = _player_range(values.pop("players", [2, MAX_PLAYERS]))
+        low = whole("min_players", values.pop("min_players", low), low, high)
+        high = whole("max_players", values.pop("max_players", high), low, high)
         return replace(base, name=name, min_players=low, max_players=high).changed(values)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+
+
+def _playable(path: Path, rules: Rules) -> Rules:
+    """A file's rules, refused in its name if no table could play by them."""
+    try:
+        replace(rules, hand_size=rules.hand_size or 1).for_players(rules.min_players)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return rules
 
 
 def _player_range(value: Any) -> tuple[int, int]:

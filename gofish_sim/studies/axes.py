@@ -10,7 +10,7 @@ from pathlib import PurePath
 from typing import Any
 
 from gofish_sim.errors import InputError, quoted, unknown
-from gofish_sim.game.presets import ALIASES, PRESETS, load_rules
+from gofish_sim.game.presets import ALIASES, PRESETS, is_preset, load_rules
 from gofish_sim.game.rules import MAX_PLAYERS, SWITCHES, Rules, spelled
 from gofish_sim.inputs import choose, folded, whole
 from gofish_sim.players.entrant import Entrant
@@ -104,16 +104,12 @@ def read_players(value: object) -> int:
 
 def read_rules(typed: Any, given: Given) -> Rules:
     """A preset, or a rules file, which is looked for beside the study file first."""
-    is_path = isinstance(typed, str) and not _is_preset(typed)
+    is_path = isinstance(typed, str) and not is_preset(typed)
     return load_rules(given.beside(typed) + typed if is_path else typed)
 
 
-def _is_preset(typed: object) -> bool:
-    return isinstance(typed, str) and folded(typed) in map(folded, [*PRESETS, *ALIASES])
-
-
 def _rules_name(typed: Any) -> str:
-    if _is_preset(typed):
+    if is_preset(typed):
         return choose("rules preset", typed, [*PRESETS, *ALIASES])
     return str(typed) if isinstance(typed, (str, os.PathLike)) else load_rules(typed).name
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from gofish_sim.errors import InputError, quoted
+from gofish_sim.errors import InputError
 from gofish_sim.game.presets import DEFAULT_RULES
 from gofish_sim.game.rules import SWITCHES, Rules
 from gofish_sim.inputs import choose, folded, truth
@@ -17,6 +17,7 @@ from gofish_sim.runs.tournament import read_games, read_seed
 from gofish_sim.studies.axes import Axis, Value, listed_values, read_axes, read_players, read_rules
 from gofish_sim.studies.measures import MEASURES, WIN_RATE
 from gofish_sim.studies.request import Given, Request
+from gofish_sim.tomlfile import plain_text
 
 DEFAULT_STRATEGY, DEFAULT_STRONG_PLAYER, DEFAULT_GAMES = "memory", "counting", 100_000
 
@@ -46,7 +47,7 @@ def read_design(request: Request) -> Design:
     axes, rules = read_axes(vary, [*entrants, strong_player]), request.get("rules", DEFAULT_RULES)
     return Design(
         file=request.file,
-        title=request.get("title", "").read(_title) or _default_title(axes),
+        title=request.get("title", "").read(lambda typed: plain_text("The title", typed)) or _default_title(axes),
         headline=request.get("headline", _default_headline(axes, entrants)).read(_headline),
         entrants=tuple(entrants),
         strong_player=strong_player,
@@ -62,12 +63,6 @@ def read_design(request: Request) -> Design:
 
 def _switch(key: str, given: Given) -> Value:
     return given.read(lambda typed: SWITCHES[key].read(key, typed))
-
-
-def _title(typed: Any) -> str:
-    if not isinstance(typed, str):
-        raise InputError(f"The title must be text in quotes, not {quoted(typed)}.")
-    return " ".join(typed.split())
 
 
 def _default_title(axes: tuple[Axis, ...]) -> str:

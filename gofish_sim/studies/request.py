@@ -81,10 +81,7 @@ def read_request(study: StudySpec) -> Request:
     """The keys of a study file, or of a bundled study."""
     path = _find(study)
     request = Request(path)
-    table = read_toml(path)
-    if not table:
-        raise InputError(f"{path} is empty. A study lists what to vary under [vary], such as players = [2, 3].")
-    for typed, value in table.items():
+    for typed, value in read_toml(path).items():
         given = Given(value, path, typed)
         with given.blamed():
             _take(request, choose("key", typed, [*KEYS, *TABLES, *SWITCHES]), given)
