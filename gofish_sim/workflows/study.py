@@ -10,8 +10,10 @@ from gofish_sim.game.presets import RulesSpec
 from gofish_sim.players.loading import StrategySpec
 from gofish_sim.reports.progress_bar import progress_for
 from gofish_sim.runs.chunks import prepare
-from gofish_sim.runs.files import is_empty, locked, refuse_occupied
+from gofish_sim.runs.files import discard_report, is_empty, locked, refuse_occupied, resumable
+from gofish_sim.runs.manifest import Manifest
 from gofish_sim.runs.progress import Progress
+from gofish_sim.runs.tournament import read_games
 from gofish_sim.runs.workers import Workers
 from gofish_sim.studies.command import command_for
 from gofish_sim.studies.design import read_design
@@ -21,7 +23,7 @@ from gofish_sim.studies.request import Request, StudySpec, bundled_studies, read
 from gofish_sim.studies.timing import estimated_seconds
 from gofish_sim.workflows.results import Results
 from gofish_sim.workflows.run import Interrupted, checked_folder, play_into, play_unsaved
-from gofish_sim.workflows.study_results import Forecast, StudyResults
+from gofish_sim.workflows.study_results import SPREADSHEETS, Forecast, StudyResults
 
 
 def study(
@@ -55,6 +57,8 @@ def study(
     keys = {"strategies": strategies, "rules": rules, "players": players, "table": table, "games": games, "seed": seed}
     keys |= {"strong_player": strong_player, "headline": headline, "title": title}
     request = _request(source, keys, switches or {}, vary or {})
+    if resume and folder and games is None and not is_empty(folder):
+        _keep_size(request, Outline.read(folder).games)
     grid = lay_out(read_design(request))
     with progress_for(progress) as listener, workers:
         prepare(grid.cells[0].main.tournament)
@@ -65,7 +69,7 @@ def study(
         listener.begin("Playing", grid.games)
         if folder is None:
             return _played(grid, outline, None, lambda p: play_unsaved(p.tournament, p.games, workers, listener))
-        with locked(folder):
+        with resumable(folder), locked(folder):
             return _stored(grid, outline, folder, workers, listener, resume=resume)
 
 
@@ -84,6 +88,12 @@ def _request(
     return request
 
 
+def _keep_size(request: Request, stored: int) -> None:
+    """Resume with the games that the study already aims at, unless its file now asks for more."""
+    if request.get("games", 1).read(read_games) < stored:
+        request.override({"games": stored}, {}, {})
+
+
 def _stored(
     grid: Grid, outline: Outline, folder: Path, workers: Workers, progress: Progress, *, resume: bool
 ) -> StudyResults:
@@ -94,9 +104,11 @@ def _stored(
             return play_into(folder / part.name, part.tournament, part.games, workers, progress, resume=True)
 
     if resume and not is_empty(folder):
-        _refuse_changes(folder, outline)
+        _refuse_changes(folder, grid, outline)
+        discard_report(folder, SPREADSHEETS)
     else:
         refuse_occupied(folder)
+    _check_room(folder, grid, progress)
     outline.write(folder)
     results = _played(grid, outline, folder, play)
     try:
@@ -106,12 +118,23 @@ def _stored(
     return results
 
 
-def _refuse_changes(folder: Path, wanted: Outline) -> None:
-    stored = Outline.read(folder)
-    if differences := stored.differences(wanted):
+def _refuse_changes(folder: Path, grid: Grid, wanted: Outline) -> None:
+    from gofish_sim.runs.runner import refuse_another_run  # pyarrow is slow to load
+
+    if differences := Outline.read(folder).differences(wanted):
         raise InputError(f"Cannot resume {folder}, which holds a different study: {'; '.join(differences[:6])}.")
-    if any(new.games < old.games for old, new in zip(stored.parts, wanted.parts, strict=True)):
-        raise InputError(f"{folder} has {stored.games:,} games a cell. Resume it with at least that many --games.")
+    for part in grid.parts:
+        if not is_empty(folder / part.name):
+            refuse_another_run(folder / part.name, Manifest.of(part.tournament, part.games))
+
+
+def _check_room(folder: Path, grid: Grid, progress: Progress) -> None:
+    """Warn if the tournaments not yet begun will not fit. Each of the others checks for itself."""
+    from gofish_sim.runs.runner import warn_if_no_room
+    from gofish_sim.runs.store import bytes_needed
+
+    new = [part for part in grid.parts if is_empty(folder / part.name)]
+    warn_if_no_room(folder, sum(bytes_needed(part.tournament.setup, part.games) for part in new), progress)
 
 
 def _played(grid: Grid, outline: Outline, folder: Path | None, play: Callable[[Part], Results]) -> StudyResults:

@@ -1,10 +1,12 @@
 """Opening a study's folder, whole or partial. No code stored in it is ever run."""
 
+import shlex
 from pathlib import Path
 
 from gofish_sim.analysis.study_summary import Played
 from gofish_sim.analysis.summary import summarize
 from gofish_sim.errors import InputError
+from gofish_sim.reports.text import printable
 from gofish_sim.runs.files import is_empty
 from gofish_sim.runs.manifest import Manifest
 from gofish_sim.runs.runner import stored_chunks
@@ -18,8 +20,9 @@ def load_study(folder: Path) -> StudyResults:
     outline, damaged = Outline.read(folder), list[str]()
     played = {part.name: found for part in outline.parts if (found := _recounted(folder / part.name, part, damaged))}
     if not any(cell.main.name in played for cell in outline.cells):
-        why = f"{', '.join(damaged[:5])} is damaged, and there is no" if damaged else f"{folder} is partial, with no"
-        raise InputError(f"{why} cell to report. Run the study again with --resume.")
+        lost = f" Damaged or missing: {', '.join(damaged[:5])}." if damaged else ""
+        command = printable(f"{outline.command} --out {shlex.quote(str(folder))} --resume")
+        raise InputError(f"{folder} is a partial study with no cell to report.{lost} To resume: {command}")
     return StudyResults(outline, played, folder, damaged)
 
 

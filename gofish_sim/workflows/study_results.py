@@ -18,6 +18,8 @@ from gofish_sim.workflows.reported import Reported
 if TYPE_CHECKING:
     import pandas as pd
 
+SPREADSHEETS = {"cells.csv": cell_rows, "effects.csv": effect_rows, "standings.csv": standing_rows}
+
 
 class StudyResults(Reported):
     """A study's results. `folder` is where they are stored, or None."""
@@ -56,8 +58,7 @@ class StudyResults(Reported):
         return study_report.page(self._summary, self._command)
 
     def _spreadsheets(self) -> dict[str, Records]:
-        sheets = {"cells.csv": cell_rows, "effects.csv": effect_rows, "standings.csv": standing_rows}
-        return {name: rows for name, rows_of in sheets.items() if (rows := rows_of(self._summary))}
+        return {name: rows for name, rows_of in SPREADSHEETS.items() if (rows := rows_of(self._summary))}
 
 
 class Forecast(Reported):
