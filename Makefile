@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint bench clean
+.PHONY: run test lint bench findings clean
 
 run: $(VENV)/.installed  ## Play a million games and write the report; pass options as ARGS="..."
 	$(BIN)/gofish-sim run $(ARGS)
@@ -18,6 +18,9 @@ lint: $(VENV)/.installed-dev
 
 bench: $(VENV)/.installed-dev
 	$(BIN)/python benchmarks/speed.py $(ARGS)
+
+findings: $(VENV)/.installed  ## Play the studies in experiments/ again, and rewrite results/findings/
+	$(BIN)/python results/regenerate.py $(ARGS)
 
 clean:
 	rm -rf $(VENV)

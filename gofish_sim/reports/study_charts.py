@@ -20,12 +20,12 @@ from gofish_sim.studies.grid import described
 from gofish_sim.studies.measures import MEASURES, WIN_RATE
 
 MOST_PANELS, MOST_SERIES, MOST_ROWS = 12, 8, 40
-LINE_WIDTH = 56  # characters that fit along an axis
+LINE_WIDTH = 64  # characters that fit along an axis
 SETTING_COLOURS = ("#332288", "#cc6677", "#117733", "#997700", "#6699cc", "#882255", "#44aa99", "#000000")
 
 
 class Surface:
-    """One measure over a study's grid. `keys` are the settings that vary among the cells played, the longest first."""
+    """One measure over a study's grid. `keys` are the settings that vary among the cells played, the main one first."""
 
     def __init__(self, summary: Summary, measure: str) -> None:
         self.measure, self.first = measure, summary["cells"][0]
@@ -33,11 +33,15 @@ class Surface:
         played = {key: {cell["settings"][key] for cell in summary["cells"]} for key in summary["vary"]}
         self.values = {key: _in_order([v for v in summary["vary"][key] if v in played[key]]) for key in played}
         varied = [key for key, values in self.values.items() if len(values) > 1]
-        self.keys = sorted(varied, key=lambda key: (not self.is_numeric(key), -len(self.values[key])))
+        self.keys = sorted(varied, key=self._fitness_for_an_axis, reverse=True)
         self.label = axis_label(measure)
 
     def is_numeric(self, key: str) -> bool:
         return _are_numbers(self.values[key])
+
+    def _fitness_for_an_axis(self, key: str) -> tuple[bool, int, bool]:
+        size = len(self.values[key])
+        return self.is_numeric(key) and size > 2, size, self.is_numeric(key)
 
     def along(self, key: str, fixed: Settings, strategy: int = 0) -> Any:
         """Rows of estimate, low and high for each value of one setting, as they are shown. NaN marks a gap."""
@@ -126,6 +130,7 @@ def _line(axes: Axes, values: list[Value], rows: Any, series: list[Series], plac
     is_narrow = axes.get_subplotspec().get_geometry()[1] > 1  # type: ignore[union-attr]
     room = (LINE_WIDTH // 2 if is_narrow else LINE_WIDTH) * len(values) // sum(len(_name(each)) + 1 for each in values)
     _ticks(axes.xaxis, x, values, max(room, 2))
+    axes.tick_params(labelsize=8 if is_narrow else 10)
     axes.grid(True, axis="y")
 
 

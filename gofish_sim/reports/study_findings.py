@@ -1,6 +1,6 @@
 """A study's effects in plain sentences: what matters, and what does not."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from gofish_sim.analysis.effects import Effect
 from gofish_sim.analysis.study_summary import reading
@@ -11,7 +11,7 @@ from gofish_sim.studies.grid import described
 from gofish_sim.studies.measures import MEASURES, WIN_RATE
 
 CLEAR, SLIGHT = ("raises", "lowers"), ("negligible", "unchanged")
-MOST_NAMED = 4
+MOST_NAMED, MOST_ANSWERS = 4, 2
 
 
 def subject(effect: Effect) -> str:
@@ -33,7 +33,7 @@ def baseline(effect: Effect) -> str:
     return spelled(effect["baseline"][effect["setting"]])
 
 
-def by_weight(effects: Sequence[Effect], headline: str) -> list[Effect]:
+def _by_weight(effects: Sequence[Effect], headline: str) -> list[Effect]:
     """The clear effects: those on the headline first, then the largest for their measures."""
     clear = [each for each in effects if each["verdict"] in CLEAR]
     return sorted(clear, key=lambda each: (each["measure"] != headline, -abs(each["difference"]) / each["negligible"]))
@@ -41,10 +41,14 @@ def by_weight(effects: Sequence[Effect], headline: str) -> list[Effect]:
 
 def largest_of_each(effects: Sequence[Effect], headline: str) -> list[Effect]:
     """For each setting, its largest clear effect on each thing that it changes."""
-    largest: dict[tuple[str, str], Effect] = {}
-    for effect in by_weight(effects, headline):
-        largest.setdefault((effect["setting"], subject(effect)), effect)
-    return list(largest.values())
+    return _first_of_each(_by_weight(effects, headline), lambda each: (each["setting"], subject(each)))
+
+
+def _first_of_each(effects: Sequence[Effect], group: Callable[[Effect], object]) -> list[Effect]:
+    firsts: dict[object, Effect] = {}
+    for effect in effects:
+        firsts.setdefault(group(effect), effect)
+    return list(firsts.values())
 
 
 def findings(summary: Summary) -> list[str]:
@@ -101,8 +105,10 @@ def _about_headline(summary: Summary) -> str:
     effects = [each for each in summary["effects"] if each["measure"] == summary["headline"]]
     if not effects:
         return _first_reading(summary)
-    if clear := by_weight(effects, summary["headline"]):
-        return _in_full(clear[0]) + (f" That is the largest effect on {name}." if len(effects) > 1 else "")
+    if named := _first_of_each(_by_weight(effects, summary["headline"]), lambda each: each["setting"])[:MOST_ANSWERS]:
+        clauses = "; ".join(_in_full(each) for each in sorted(named, key=effects.index))
+        opening = f"The largest effect{'s' * (len(named) > 1)} on {name}: "
+        return f"{opening}{clauses}." if len(effects) > 1 else f"{clauses[0].upper()}{clauses[1:]}."
     if all(each["verdict"] in SLIGHT for each in effects):
         return f"No setting makes more than a negligible difference to {name}."
     return f"No setting has a clear effect on {name}. More games would narrow the intervals."
@@ -111,10 +117,11 @@ def _about_headline(summary: Summary) -> str:
 def _in_full(effect: Effect) -> str:
     bounds, scale = sorted(map(abs, effect["difference_ci"])), MEASURES[effect["measure"]].scale
     places = max(_decimals(effect), decimals_for([bounds], scale) - 1)
-    opening = f"With {context(effect)}, changing" if context(effect) else "Changing"
+    where = f" with {context(effect)}" if context(effect) else ""
     return (
-        f"{opening} {effect['setting']} from {baseline(effect)} to {spelled(effect['value'])} {effect['verdict']} "
-        f"{subject(effect)} by {_amount(effect)} (adjusted 95% interval {interval(bounds, places, scale=scale)})."
+        f"changing {effect['setting']} from {baseline(effect)} to {spelled(effect['value'])}{where} "
+        f"{effect['verdict']} {subject(effect)} by {_amount(effect)} "
+        f"(adjusted 95% interval {interval(bounds, places, scale=scale)})"
     )
 
 

@@ -4,6 +4,7 @@ import datetime
 import functools
 from typing import Any
 
+from gofish_sim.analysis.effects import Effect
 from gofish_sim.analysis.study_summary import reading
 from gofish_sim.analysis.summary import Summary
 from gofish_sim.game.presets import PRESETS, assumptions
@@ -15,7 +16,7 @@ from gofish_sim.reports.text import counted, listed
 from gofish_sim.studies.grid import described
 from gofish_sim.studies.measures import CELL_MEASURES, MEASURES, WIN_RATE
 
-SCREEN_ROWS, SCREEN_EFFECTS, PAGE_ROWS = 24, 12, 300
+SCREEN_ROWS, SCREEN_EFFECTS, PAGE_ROWS = 24, 12, 100
 MOST_FOREST_ROWS, MOST_PANEL_ROWS = 30, 10
 METHOD = (
     "Intervals are 95%, and treat the round of deals as the independent unit. An effect compares two cells that differ "
@@ -35,12 +36,11 @@ def so_far(summary: Summary) -> list[Block]:
 
 def screen(summary: Summary) -> list[Block]:
     *by_setting, answer = summary["findings"]
-    clear, comparisons = largest_of_each(summary["effects"], summary["headline"]), len(summary["effects"])
     return [
         Heading(summary["title"]),
         Paragraph(_extent(summary)),
         *_cell_tables(summary, SCREEN_ROWS),
-        *([tables.effects_table("The largest effects", clear, comparisons, SCREEN_EFFECTS)] if clear else []),
+        *_largest_effects(summary, SCREEN_EFFECTS),
         *map(Paragraph, by_setting),
         *_warnings(summary),
         Paragraph(answer, "finding"),
@@ -49,14 +49,13 @@ def screen(summary: Summary) -> list[Block]:
 
 def page(summary: Summary, command: str) -> list[Block]:
     *by_setting, answer = summary["findings"]
-    effects, (headline, others) = summary["effects"], _measure_charts(summary)
+    headline, others = _measure_charts(summary)
     blocks: list[Block] = [Heading(summary["title"]), Paragraph(_extent(summary)), *_warnings(summary)]
     blocks += [Paragraph(answer, "finding"), *headline]
     if by_setting:
         blocks += [Heading("What matters"), *map(Paragraph, by_setting), *_effect_charts(summary)]
-    blocks += [Heading("The cells"), *_cell_tables(summary, PAGE_ROWS), *others]
-    if effects:
-        blocks += [Heading("Every effect"), tables.effects_table("", effects, len(effects), PAGE_ROWS)]
+        blocks += [*_headline_effects(summary), *_largest_effects(summary, MOST_FOREST_ROWS)]
+    blocks += [Heading("The cells"), *_cell_tables(summary, PAGE_ROWS, "\N{PLUS-MINUS SIGN}"), *others]
     blocks += [Heading("Measures and method"), tables.definitions_table(), Paragraph(METHOD)]
     return [*blocks, Heading("Rules"), *_rules(summary), Command("To reproduce this study:", command)]
 
@@ -72,7 +71,7 @@ def forecast_screen(forecast: dict[str, Any]) -> list[Block]:
         *([tables.skipped_table(forecast["skipped"], len(forecast["skipped"]))] if forecast["skipped"] else []),
         Paragraph(
             f"{counted(len(cells), 'cell')} and {counted(forecast['planned_games'], 'game')}, with those that measure "
-            f"skill. Estimated time: about {duration}.",
+            f"skill. Estimated time: about {duration} of play, and a few seconds for any report.",
             "finding",
         ),
     ]
@@ -110,12 +109,23 @@ def _is_contest(summary: Summary) -> bool:
     return len(summary["cells"][0]["strategies"]) > 1
 
 
-def _cell_tables(summary: Summary, most: int) -> list[Block]:
-    return [
-        *([tables.win_rates_table(summary, most)] if _is_contest(summary) else []),
-        tables.measures_table(summary, most),
-        *([tables.skipped_table(summary["skipped"], most)] if summary["skipped"] else []),
-    ]
+def _cell_tables(summary: Summary, most: int, sign: str = "+-") -> list[Block]:
+    skipped = [tables.skipped_table(summary["skipped"], most)] if summary["skipped"] else []
+    return [*tables.measure_tables(summary, most, sign), *skipped]
+
+
+def _largest_effects(summary: Summary, most: int) -> list[Block]:
+    clear, title = largest_of_each(summary["effects"], summary["headline"]), "Each setting's largest effects"
+    return [tables.effects_table(title, clear, len(summary["effects"]), most)] if clear else []
+
+
+def _headline_effects(summary: Summary) -> list[Block]:
+    effects, title = _on_headline(summary), f"Every effect on {MEASURES[summary['headline']].name}"
+    return [tables.effects_table(title, effects, len(summary["effects"]), MOST_FOREST_ROWS)] if effects else []
+
+
+def _on_headline(summary: Summary) -> list[Effect]:
+    return [each for each in summary["effects"] if each["measure"] == summary["headline"]]
 
 
 def _measure_charts(summary: Summary) -> tuple[list[Chart], list[Chart]]:
@@ -138,10 +148,9 @@ def _measure_charts(summary: Summary) -> tuple[list[Chart], list[Chart]]:
 def _effect_charts(summary: Summary) -> list[Chart]:
     from gofish_sim.reports.effect_charts import effects_on_all, effects_on_one, within
 
-    on_headline = [each for each in summary["effects"] if each["measure"] == summary["headline"]]
     on_cells = [each for each in summary["effects"] if each["measure"] != WIN_RATE]
     wanted = [
-        ("headline_effects", effects_on_one, on_headline, MOST_FOREST_ROWS),
+        ("headline_effects", effects_on_one, _on_headline(summary), MOST_FOREST_ROWS),
         ("effects", effects_on_all, on_cells, MOST_PANEL_ROWS),
     ]
     charts = []

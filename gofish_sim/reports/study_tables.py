@@ -11,9 +11,14 @@ from gofish_sim.reports.blocks import Table
 from gofish_sim.reports.study_findings import CLEAR, baseline, context, subject
 from gofish_sim.reports.text import MISSING, decimals_for, interval, number
 from gofish_sim.studies.grid import described
-from gofish_sim.studies.measures import CELL_MEASURES, MEASURES, WIN_RATE
+from gofish_sim.studies.measures import MEASURES, WIN_RATE
 
 MOST_SETTING_COLUMNS = 3
+GROUPS = {
+    "Who wins": ("first_seat_advantage", "skill", "tie_rate", "winning_margin"),
+    "How long it takes": ("asks", "turns", "stalled_rate"),
+    "How it plays": ("hit_rate", "choices_per_ask", "lead_changes", "comeback_rate"),
+}
 
 
 def settings_table(title: str, cells: Sequence[Record], columns: dict[str, list[str]], note: str) -> Table:
@@ -26,44 +31,47 @@ def settings_table(title: str, cells: Sequence[Record], columns: dict[str, list[
     return Table(title, [*keys, *columns], rows, note.strip(), text_columns=len(keys))
 
 
-def left_out(shown: int, total: int, where: str) -> str:
+def _left_out(shown: int, total: int, where: str) -> str:
     return f" These are the first {shown:,} of {total:,} rows; {where} has them all." if shown < total else ""
 
 
-def measures_table(summary: Summary, most: int) -> Table:
+def measure_tables(summary: Summary, most: int, sign: str) -> list[Table]:
+    """The cells' estimates, each followed by `sign` and the reach of its interval."""
     cells = summary["cells"][:most]
-    columns = {_heading(key): _column(cells, key) for key in CELL_MEASURES}
+    groups = {title: {_heading(key): _column(cells, key, sign) for key in keys} for title, keys in GROUPS.items()}
+    if len(cells[0]["strategies"]) > 1:
+        names = [each["name"] for each in cells[0]["strategies"]]
+        groups = {"Win rates, %": {name: _column(cells, WIN_RATE, sign, n) for n, name in enumerate(names)}} | groups
+    *first, last = groups
     note = "Each estimate is followed by the reach of its 95% interval. The first seat's advantage is in points."
-    return settings_table("Measures", cells, columns, note + left_out(most, len(summary["cells"]), "cells.csv"))
-
-
-def win_rates_table(summary: Summary, most: int) -> Table:
-    cells = summary["cells"][:most]
-    columns = {each["name"]: _column(cells, WIN_RATE, n) for n, each in enumerate(cells[0]["strategies"])}
-    return settings_table("Win rates, %", cells, columns, left_out(most, len(summary["cells"]), "standings.csv"))
+    note += _left_out(most, len(summary["cells"]), "cells.csv")
+    return [
+        *(settings_table(title, cells, groups[title], "") for title in first),
+        settings_table(last, cells, groups[last], note),
+    ]
 
 
 def _heading(key: str) -> str:
     return MEASURES[key].heading + (" %" if MEASURES[key].unit == "%" else "")
 
 
-def _column(cells: Sequence[Record], key: str, strategy: int = 0) -> list[str]:
-    return [_with_reach(*reading(cell, key, strategy), MEASURES[key].scale) for cell in cells]
+def _column(cells: Sequence[Record], key: str, sign: str, strategy: int = 0) -> list[str]:
+    return [_with_reach(*reading(cell, key, strategy), MEASURES[key].scale, sign) for cell in cells]
 
 
-def _with_reach(value: float | None, bounds: list[float], scale: int) -> str:
+def _with_reach(value: float | None, bounds: list[float], scale: int, sign: str) -> str:
     """`51.3 +-0.2`. The reach is the interval's longer side, rounded up."""
     if value is None:
         return MISSING
     places = 1 if scale > 1 else 2
     reach = math.ceil(scale * max(bounds[1] - value, value - bounds[0]) * 10**places) / 10**places
-    return f"{number(scale * value, places)} +-{number(reach, places)}"
+    return f"{number(scale * value, places)} {sign}{number(reach, places)}"
 
 
 def effects_table(title: str, effects: Sequence[Effect], comparisons: int, most: int) -> Table:
     note = (
         f"The intervals are widened so that all {comparisons:,} comparisons hold together with 95% confidence. "
-        f"Changes in rates are in points.{left_out(most, len(effects), 'effects.csv')}"
+        f"Changes in rates are in points.{_left_out(most, len(effects), 'effects.csv')}"
     )
     rows = [[_what_changed(each), subject(each), *_numbers(each), each["verdict"]] for each in effects[:most]]
     headers = ["Change", "Measure", "Effect", "Interval", "Verdict"]
@@ -85,7 +93,7 @@ def _numbers(effect: Effect) -> list[str]:
 
 def skipped_table(skipped: Sequence[Record], most: int) -> Table:
     rows = [[described(each["settings"]), each["reason"]] for each in skipped[:most]]
-    note = left_out(most, len(skipped), "the JSON").strip()
+    note = _left_out(most, len(skipped), "the JSON").strip()
     return Table("Skipped, because they cannot be played", ["Cell", "Reason"], rows, note, text_columns=2)
 
 

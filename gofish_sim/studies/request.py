@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from gofish_sim.errors import InputError, quoted, unknown
 from gofish_sim.game.rules import SWITCHES
 from gofish_sim.inputs import choose, folded
-from gofish_sim.players.loading import bundled
+from gofish_sim.players.loading import built_ins, bundled
 from gofish_sim.tomlfile import read_toml
 
 T = TypeVar("T")
@@ -101,6 +101,8 @@ def _find(study: StudySpec) -> Path:
         return Path(typed)  # reading it says what is wrong
     if os.path.isfile(f"{typed}.toml"):
         return Path(f"{typed}.toml")
+    if folded(typed.partition(":")[0]) in map(folded, built_ins()):
+        raise InputError(f"{quoted(typed)} is a strategy, not a study. Name it with --strategy.")
     raise unknown("study", typed, studies)
 
 
