@@ -148,6 +148,16 @@ def test_a_strategy_that_never_returns_times_out():
     assert result.exit_code == 1 and "did not return" in result.stderr
 
 
+def test_a_cluster_plays_the_same_study():
+    import distributed
+
+    options = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": None}
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **options) as cluster:
+        remote = quick(saved(FILE), scheduler=cluster.scheduler_address)
+        assert cluster.scheduler.n_tasks >= len(remote["cells"])
+    assert remote == quick("study.toml")
+
+
 def places(value, path=()):
     """The path to every part of a JSON document."""
     children = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
