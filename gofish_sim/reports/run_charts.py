@@ -81,7 +81,7 @@ def _cell(rate: float | None, bounds: list[float], size: int) -> str:
     if rate is None:
         return ""
     if size <= MOST_LINES:
-        return f"{number(100 * rate, 1)}\n{interval(bounds, scale=100).replace(' to ', chr(0x2013))}"
+        return f"{100 * rate:.1f}\n{100 * bounds[0]:.1f}\N{EN DASH}{100 * bounds[1]:.1f}"
     return f"({100 * rate:.0f})" if bounds[0] <= 0.5 <= bounds[1] else f"{100 * rate:.0f}"
 
 
