@@ -121,10 +121,10 @@ def _book_lines(axes: Axes, places: list[int], shown: list[dict[str, Any]], shar
     ]
     names = shortened([each["name"] for each in shown], LABEL_WIDTH - 4)
     labels = [f"{name} (mean {each['mean_books']:.2f})" for name, each in zip(names, shown, strict=True)]
-    columns = 3 if max(map(len, labels)) <= 22 else 2
+    columns = 84 // (max(map(len, labels)) + 6)  # as many as fit across the figure
     axes.figure.legend(lines, labels, loc="outside lower center", ncols=columns, fontsize=9)
     axes.set(xlabel="Books won in a game", ylabel="Share of the strategy's games")
-    axes.set_ylim(bottom=0)
+    axes.set_ylim(0, 1.06 * shares.max())
     _share_axis(axes)
 
 
@@ -144,7 +144,7 @@ def _book_rows(axes: Axes, places: list[int], shown: list[dict[str, Any]], share
 
 def _count_axis(axes: Axes, least: int, most: int) -> None:
     margin = max(0.03 * (most - least), 0.6 if most - least > 2 else 1.6)
-    axes.set_xlim(max(least - margin, -margin / 2 - 0.3), most + margin)
+    axes.set_xlim(max(least - margin, -max(0.6, 0.02 * most)), most + margin)
     axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
 
 
