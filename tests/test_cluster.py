@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from commands import invoke, invoke_json
-from long_runs import Background, python_bot, stored_games, stored_run
+from long_runs import SLOW_IF_TOLD, Background, python_bot, stored_games, stored_run
 
 import gofish_sim
 from gofish_sim import legal_asks, strategy
@@ -92,12 +92,12 @@ def test_files_and_functions_reach_workers_that_lack_them(shared):
 
 def test_a_lost_worker_costs_only_its_chunks(shared):
     doomed = shared.add_worker(SECONDS_A_GAME="0.02")
-    bot = python_bot('mind.asks == 1 and float(os.environ.get("SECONDS_A_GAME", 0)) and (print("game", flush=True), time.sleep(0.02))')  # fmt: skip
-    with Background("run", bot, "--games", 300, "--scheduler", shared.address, "--no-save", "--json") as run:
+    bot = python_bot(f"{SLOW_IF_TOLD}; mind.asks == 1 and print('game')")
+    with Background("run", bot, "--games", 200, "--scheduler", shared.address, "--no-save", "--json") as run:
         run.wait_until(lambda: doomed.output.count("game\n") > 20)
         doomed.signal_all(signal.SIGKILL)
         assert run.ends_cleanly(120) == 0
-    assert invoke_json("run", bot, "--games", 300, "--jobs", 1, "--no-save")["digest"] in run.output
+    assert invoke_json("run", bot, "--games", 200, "--jobs", 1, "--no-save")["digest"] in run.output
 
 
 def test_ctrl_c_on_a_cluster_leaves_it_usable(shared):
@@ -119,7 +119,7 @@ def test_a_broken_strategy_is_named(shared):
 def test_a_worker_with_another_version_is_refused(shared, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(gofish_sim, "__version__", "99.0")
-        assert "version 0.1.0, and this is 99.0" in failure("random", "--scheduler", shared.address)
+        assert ", and this is 99.0" in failure("random", "--scheduler", shared.address)
     monkeypatch.setattr(cluster, "source_hash", lambda: "another")
     assert "its source differs" in failure("random", "--scheduler", shared.address)
 

@@ -5,6 +5,7 @@ import functools
 import logging
 import pickle
 import threading
+import time
 import uuid
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -53,7 +54,7 @@ class Cluster(ParallelBackendBase):
         client, self._client = self._client, None
         if client:
             with contextlib.suppress(OSError):
-                client.close(timeout=0.5)
+                _within(TICK_SECONDS, client.close)
 
     def play(self, tournament: Tournament, agenda: Agenda) -> Iterator[Chunk]:
         self.connect()
@@ -146,9 +147,20 @@ def _connected(address: str) -> Any:
         raise InputError(f"A scheduler's address looks like tcp://HOST:8786, not {quoted(address)}.") from None
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it logs tracebacks for what we report
     try:
-        return off_main_thread(lambda: Client(address, timeout=CONNECT_SECONDS, set_as_default=False))
+        return _within(CONNECT_SECONDS + 1, lambda: Client(address, timeout=CONNECT_SECONDS, set_as_default=False))
     except Exception as error:
         raise RunError(f"Cannot reach a Dask scheduler at {address}: {error.__cause__ or error}") from None
+
+
+def _within(seconds: float, work: Callable[[], Any]) -> Any:
+    """Dask's own timeouts do not cover a peer that accepts a connection and then says nothing."""
+    deadline = time.monotonic() + seconds
+
+    def watch(thread: threading.Thread) -> None:
+        if time.monotonic() > deadline:
+            raise TimeoutError("it does not answer.")
+
+    return off_main_thread(work, watch)
 
 
 def _checked_task(task: bytes, version: str, sources: str) -> Callable[[], Any]:
