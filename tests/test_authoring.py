@@ -126,7 +126,7 @@ def test_a_compile_error_in_a_helper_file_names_that_file():
 
 
 def test_a_mind_that_cannot_be_compiled_is_not_silently_run_as_python():
-    with pytest.raises(InputError, match=r"(?s)keyword seen is a dict.*bot\.py, line.*compiled=False"):
+    with pytest.raises(InputError, match=r"(?s)keyword seen is \{\}.*bot\.py, line.*compiled=False"):
         digest(write_bot("bot.py", keywords="seen={}"))
 
 

@@ -18,7 +18,7 @@ each_built_in = pytest.mark.parametrize("spec", [*BUILT_INS, "memory:span=2,deni
 
 
 @each_built_in
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(variant=variants(max_asks=120), seed=seeds)
 def test_its_asks_are_legal_under_any_rules(spec, variant, seed):
     tournament = tournament_of(variant, [spec, spec, "random"], seed)

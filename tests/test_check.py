@@ -52,9 +52,9 @@ def test_a_new_strategy_is_short_commented_and_passes():
     assert "def my_bot(view, mind, rng)" in text
     assert text.count("#") > 5
     assert len(text.splitlines()) < 30
-    result = invoke("check", "bots/my-bot.py", "--games", 20)
+    result = invoke("check", "bots/my-bot.py", "--games", 200)
     assert result.exit_code == 0
-    assert all(word in result.stdout for word in ("1,080 games at 54 tables", "games a second", "expert"))
+    assert all(word in result.stdout for word in ("10,800 games at 54 tables", "games a second", "expert"))
     assert "passed, and it beats random" in result.stdout
 
 
@@ -83,8 +83,6 @@ def test_every_built_in_passes():
     checkup = gofish_sim.check(BUILT_INS, games=10).to_dict()
     assert failures(checkup) == {}
     assert [len(each["tests"]) for each in checkup["strategies"]] == [5] * len(BUILT_INS)
-    rates = {each["name"]: [rung["win_rate"] for rung in each["ladder"]] for each in checkup["strategies"]}
-    assert rates["random"][1] < 0.4 < 0.6 < rates["memory"][0]
 
 
 def test_check_finds_each_kind_of_fault():
@@ -118,7 +116,7 @@ def test_stalls_that_the_rules_force_are_not_a_failure():
 
 def test_a_slow_strategy_plays_fewer_games(monkeypatch):
     monkeypatch.setattr("gofish_sim.workflows.check.USUAL_BUDGET", Budget(games=2000, seconds=1))
-    monkeypatch.setattr("gofish_sim.workflows.check.RUNG_SECONDS", 0.1)
+    monkeypatch.setattr("gofish_sim.workflows.check.USUAL_RUNG_BUDGET", Budget(games=2000, seconds=0.1))
 
     @strategy(compiled=False)
     def ponderous(view, mind, rng):

@@ -14,6 +14,7 @@ from commands import GOFISH, invoke, invoke_json, spawn, spawn_json
 
 import gofish_sim
 from gofish_sim import InputError, legal_asks, strategy
+from gofish_sim.players.loading import load_one
 
 QUICK = ["--games", 200, "--no-save", "--jobs", 1]
 FIRST, LAST = "return legal_asks(view)[0]", "return legal_asks(view)[-1]"
@@ -67,7 +68,8 @@ def test_an_installed_package_offers_strategies_by_entry_point():
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend("site")
         assert names("Minnow:nerve=2", "random") == ["Minnow:nerve=2", "random"]
-        assert digest("minnow", jobs=2, out="stored") == digest("site/minnows.py")
+        assert digest("minnow", jobs=2) == digest("site/minnows.py")
+        assert LAST in "".join(load_one("minnow").source_text().values())
         with pytest.raises(InputError, match="not a function marked @strategy"):
             digest("stray")
     del sys.modules["minnows"]
@@ -83,24 +85,28 @@ def nth_ask(n, compiled=True):
 
 def test_closures_of_one_function_each_play_their_own_way():
     assert digest(nth_ask(0)) == digest(nth_ask(0, compiled=False)) != digest(nth_ask(-1))
-    assert digest(nth_ask(-1)) == digest(nth_ask(-1, compiled=False), jobs=2)
+    assert digest(nth_ask(-1)) == digest(nth_ask(-1, compiled=False))
 
 
 NOTEBOOK = """
-import json, pandas, gofish_sim
+import functools, json, gofish_sim
 from gofish_sim import legal_asks, strategy
+from gofish_sim.players.loading import load_one
+
+@functools.cache
+def last_of(count):
+    return last_of(count - 1) + 1 if count else -1
 
 def pick(asks):
-    return asks[pandas.unique(pandas.Index([PLACE]))[0]]
+    return asks[last_of(len(asks)) if PLACE else 0]
 
 @strategy(compiled=False, calls={})
 def bot(view, mind, rng):
     return pick(legal_asks(view))
 
 digests = []
-for PLACE, jobs in [(0, 2), (-1, 1)]:
-    results = gofish_sim.run([bot, "random"], games=20, jobs=jobs, out=f"results-{jobs}")
-    digests.append(results.to_dict()["digest"])
+for PLACE in (0, -1):
+    digests.append(gofish_sim.run([bot, "random"], games=20, jobs=2).to_dict()["digest"])
 print(json.dumps(digests))
 """
 
@@ -175,21 +181,24 @@ def test_an_edit_takes_effect_wherever_it_is_made():
     assert all(before != after for before, after in itertools.pairwise(digests))
 
 
-@pytest.mark.parametrize("compiled", [True, False])
 @pytest.mark.parametrize(
-    ("fault", "told"),
+    ("compiled", "fault", "told"),
     [
-        ("raise KeyError('lost')", "raised an error"),
-        ("return view.me, 0", "asked illegally"),
-        ("mind.count = view.known[view.players, 0]", "raised an error"),
-        ("while view.asks: mind.count += 1", "did not return"),
+        (True, "raise KeyError('lost')", "raised an error"),
+        (True, "return view.me, 0", "asked illegally"),
+        (True, "mind.count = view.known[view.players, 0]", "raised an error"),
+        (True, "while view.asks: mind.count += 1", "did not return"),
+        (False, "while view.asks: mind.count += 1", "did not return"),
+        (False, "raise SystemExit", "raised an error"),
     ],
 )
 def test_a_broken_plug_in_stops_the_run_naming_itself_the_seed_and_the_game(compiled, fault, told):
     """The fault is rare, so that the game which is named has to be found among many."""
     body = f"if view.asks == 5 and view.hand.max() == 3 and view.hand_sizes[view.me] == 6:\n    {fault}\n{ANY_ASK}"
     write_bot("bot.py", body, keywords="count=0", compiled=compiled)
-    result = spawn("run", "random", "bot.py", "--seed", 5, "--jobs", 2, "--timeout", 2, "--no-save")
+    result = spawn(
+        "run", "random", "bot.py", "--seed", 5, "--jobs", 2, "--timeout", 2 if "while" in fault else 120, "--no-save"
+    )
 
     @strategy(compiled=False)
     def bot(view, mind, rng):

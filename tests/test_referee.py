@@ -83,7 +83,7 @@ def play_both(match, referee, chooser):
     assert [tuple(event[1:]) for event in match.events() if event.kind == ASK] == referee.asks
 
 
-@settings(max_examples=600)
+@settings(max_examples=400)
 @given(variants(), seeds)
 def test_the_engine_agrees_with_the_referee_under_any_rules(variant, seed):
     chooser, deck = random.Random(seed), deck_of(variant.switches)

@@ -10,7 +10,7 @@ import numpy as np
 from numba.core.compiler_lock import global_compiler_lock
 from numpy.typing import NDArray
 
-from gofish_sim.errors import InputError
+from gofish_sim.errors import InputError, quoted
 from gofish_sim.game.asks import ASK_TYPE
 from gofish_sim.game.loop import Ask
 from gofish_sim.game.streams import RNG
@@ -60,8 +60,8 @@ def _field(strategy: Strategy, key: str, value: Any) -> NDArray[Any]:
     if array.dtype.kind not in "bif" or array.size == 0:
         code = strategy.function.__code__
         raise InputError(
-            f"The strategy {strategy.name} cannot be compiled: its keyword {key} is a {type(value).__name__}, and a "
-            "compiled mind holds only numbers, true or false, and fixed-size arrays of those.\n"
+            f"The strategy {strategy.name} cannot be compiled: its keyword {key} is {quoted(value)}, and a "
+            "compiled mind holds only 64-bit numbers, true or false, and fixed-size arrays of those.\n"
             f"{located(code.co_filename, code.co_firstlineno)}\n{PLAIN_PYTHON}"
         )
     return array
@@ -97,7 +97,7 @@ def _compiled_copies(reach: Reach) -> dict[FunctionType, Any]:
         values = {name: _linked(value, names, copies) for name, value in outer_values(function).items()}
         copy.__globals__.update(values)
         for name, cell in zip(copy.__code__.co_freevars, copy.__closure__ or (), strict=True):
-            cell.cell_contents = values[name]
+            cell.cell_contents = values.get(name)
     return copies
 
 

@@ -3,16 +3,14 @@
 import inspect
 import linecache
 import pickle
-import sys
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from types import FunctionType
 from typing import Any, Self
 
 from gofish_sim.errors import InputError
 from gofish_sim.game.rules import spelled
-from gofish_sim.players.reach import is_library, reach_of
+from gofish_sim.players.reach import is_installed, reach_of
 from gofish_sim.players.sources import Sources
 from gofish_sim.players.strategy import Parameter, Strategy
 
@@ -50,33 +48,32 @@ class Entrant:
         """The text that defines the strategy, by module: a record for the results, which nothing ever runs."""
         if self.sources:
             return {name: text for name, _, text in self.sources.modules}
-        reach = reach_of(self.strategy.function, salt=None)
-        texts = {f"{number}.{each.__name__}": _function_text(each) for number, each in enumerate(reach.functions)}
+        reach, package = reach_of(self.strategy.function, salt=None), _package(self.strategy.function)
+        own = [each for each in reach.functions if _package(each) == package or not is_installed(each)]
+        texts = {f"{number}.{each.__name__}": _function_text(each) for number, each in enumerate(own)}
         return texts | ({"fingerprint": reach.fingerprint} if reach.understood else {})
 
     def packed(self) -> bytes:
         """This entrant for another process, which need not have its files or modules."""
         if self.sources:
             return pickle.dumps(replace(self, strategy=None))  # type: ignore[arg-type]
-        import cloudpickle
+        from gofish_sim.players.pickling import pickled  # only a function with no file needs cloudpickle
 
-        modules = _local_modules(self.strategy.function)
-        for module in modules:
-            cloudpickle.register_pickle_by_value(module)
         try:
-            return bytes(cloudpickle.dumps(self))
+            return pickled(self, self.strategy.function)
         except Exception as error:  # whatever the strategy refers to can fail to pickle in its own way
             raise InputError(
                 f"The strategy {self.label} cannot be sent to workers ({error}). Put it in a file, or use one job."
             ) from None
-        finally:
-            for module in modules:
-                cloudpickle.unregister_pickle_by_value(module)
 
 
 def unpacked(data: bytes) -> Entrant:
     entrant: Entrant = pickle.loads(data)
     return replace(entrant, strategy=vars(entrant.sources.run())[entrant.variable]) if entrant.sources else entrant
+
+
+def _package(function: FunctionType) -> str:
+    return str(function.__module__).partition(".")[0]
 
 
 def _function_text(function: FunctionType) -> str:
@@ -85,11 +82,3 @@ def _function_text(function: FunctionType) -> str:
         return inspect.getsource(function)
     except (OSError, SyntaxError):
         return f"# no source text; bytecode {function.__code__.co_code.hex()}"
-
-
-def _local_modules(function: FunctionType) -> list[Any]:
-    """The modules that a function draws on and that are not installed, so that a worker may lack them."""
-    names = {each.__module__ for each in reach_of(function, salt=None).functions}
-    modules = [sys.modules[name] for name in names if name in sys.modules and name != "__main__"]
-    files = {module: Path(getattr(module, "__file__", None) or "") for module in modules}
-    return [module for module in modules if not is_library(module) and "site-packages" not in files[module].parts]

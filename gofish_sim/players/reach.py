@@ -4,12 +4,14 @@ One walk answers three questions: whether cached machine code still fits, what t
 and which functions to compile along with it.
 """
 
+import contextlib
 import dis
 import hashlib
 import sys
 import sysconfig
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -54,6 +56,12 @@ def is_library(value: Any) -> bool:
     return top in _LIBRARIES
 
 
+def is_installed(value: Any) -> bool:
+    """Whether a function comes from Python itself or from an installed package, and so is there in every worker."""
+    file = getattr(sys.modules.get(value.__module__), "__file__", None) or ""
+    return is_library(value) or not {"site-packages", "dist-packages"}.isdisjoint(Path(file).parts)
+
+
 def names_in(code: CodeType) -> tuple[str, ...]:
     """Every global, attribute and string that the code mentions."""
     mentioned = (name for each in nested_code(code) for name in (*each.co_names, *each.co_consts))
@@ -64,8 +72,11 @@ def outer_values(function: FunctionType) -> dict[str, Any]:
     """The globals and closure variables that a function reads."""
     steps = (step for code in nested_code(function.__code__) for step in dis.get_instructions(code))
     names = [step.argval for step in steps if step.opname == "LOAD_GLOBAL" and step.argval in function.__globals__]
-    cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
-    return {name: function.__globals__[name] for name in names} | {name: cell.cell_contents for name, cell in cells}
+    values = {name: function.__globals__[name] for name in names}
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        with contextlib.suppress(ValueError):  # the variable has no value yet
+            values[name] = cell.cell_contents
+    return values
 
 
 def nested_code(code: CodeType) -> Iterator[CodeType]:

@@ -88,7 +88,7 @@ def warnings(summary: Summary) -> list[Block]:
 
 
 def _skipped(setup: Setup) -> list[Block]:
-    reasons = [Excerpt(f"{name}: {reason}") for name, reason in setup.skipped]
+    reasons = [Excerpt(reason if reason.startswith(name) else f"{name}: {reason}") for name, reason in setup.skipped]
     return [Heading("Skipped strategies"), *reasons] if reasons else []
 
 

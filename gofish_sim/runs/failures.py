@@ -14,6 +14,7 @@ from gofish_sim.game.streams import Rng
 from gofish_sim.game.view import View
 from gofish_sim.players.answers import NotAnAsk
 from gofish_sim.players.diagnosis import explain_exception
+from gofish_sim.players.loading import installed
 from gofish_sim.players.strategy import python_mind
 from gofish_sim.runs.table import IllegalAsk, Table
 
@@ -53,9 +54,15 @@ def strategy_error(table: Table, error: BaseException | None, timeout: float = 0
         what, why = "raised an error", _with_its_line(table, error)
     message = (
         f"The strategy {label} {what} in game {index}, seed {setup.seed}. {why}\n"
-        f"Position: {position(game)}\nTo reproduce: {setup.command(index + 1, *options)}"
+        f"Position: {position(game)}\nTo reproduce: {setup.command(index + 1, *options)}{_caveat(table)}"
     )
     return StrategyError(message, label, index)
+
+
+def _caveat(table: Table) -> str:
+    entrants = (player.entrant for player in table.players)
+    passed_in = [each.origin for each in entrants if not each.sources and each.origin not in installed()]
+    return f"  # with FILE::{passed_in[0]} for a function that was passed from Python" if passed_in else ""
 
 
 def _with_its_line(table: Table, error: BaseException) -> str:

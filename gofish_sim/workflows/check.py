@@ -31,7 +31,7 @@ from gofish_sim.workflows.examiner import Examiner
 LADDER = ("random", "memory", "counting", "expert")  # search is too slow to meet in a quick check
 DEFAULT_TIMEOUT = 30.0
 USUAL_BUDGET = Budget(games=2000, seconds=12)
-RUNG_GAMES, RUNG_SECONDS = 20_000, 1.5
+USUAL_RUNG_BUDGET = Budget(games=20_000, seconds=1.5)
 MAX_GAMES = 1_000_000
 
 Seated = tuple[Rules, int]  # rules that are settled for a number of players
@@ -72,7 +72,8 @@ def check(
     plays `games` games, or else as many as the strategy's speed allows. A file or a folder may hold several strategies.
     """
     trials = _trials(_settings(rules, switches, players), read_seed(seed))
-    budget = USUAL_BUDGET if games is None else Budget(whole("The number of games", games, 1, MAX_GAMES))
+    count = None if games is None else whole("The number of games", games, 1, MAX_GAMES)
+    budgets = (Budget(count), Budget(count)) if count else (USUAL_BUDGET, USUAL_RUNG_BUDGET)
     seconds = DEFAULT_TIMEOUT if timeout is None else real("The timeout", timeout, 0, 1e6)
     given = {"--players": players, "--games": games, "--seed": trials[0].seed or None, "--timeout": timeout}
     options = [word for name, value in given.items() if value is not None for word in (name, str(value))]
@@ -83,7 +84,7 @@ def check(
         for entrant in entrants:
             listener.note(f"Checking {entrant.label}.")
             command = shlex.join(["gofish-sim", "check", entrant.spec, *options])
-            reports.append(_examined(Examination(examiner, entrant, trials, command), budget))
+            reports.append(_examined(Examination(examiner, entrant, trials, command), *budgets))
     if not reports:
         raise InputError("Name a strategy to check.")
     return Checkup(reports)
@@ -117,12 +118,12 @@ def _rule_options(rules: RulesSpec | None, switches: Mapping[str, object] | None
     return changes if rules is None else ["--rules", os.fspath(rules), *changes]
 
 
-def _examined(examination: Examination, budget: Budget) -> dict[str, Any]:
+def _examined(examination: Examination, budget: Budget, rung_budget: Budget) -> dict[str, Any]:
     label, findings = examination.entrant.label, examination.soundness(budget)
     if not findings[-1].passed:
         return _report(label, findings)
     try:
-        return _report(label, [*findings, examination.stalling()]) | _strength(examination)
+        return _report(label, [*findings, examination.stalling()]) | _strength(examination, rung_budget)
     except StrategyError as error:
         return _report(label, [findings[0], failure(error)])
 
@@ -138,13 +139,13 @@ def _report(label: str, findings: Sequence[Finding]) -> dict[str, Any]:
     }
 
 
-def _strength(examination: Examination) -> dict[str, Any]:
+def _strength(examination: Examination, budget: Budget) -> dict[str, Any]:
     """Its win rate alone at a table of each rung, under the first of the rules, and its speed at the lowest rung."""
     rungs, speeds = [], []
     for opponent in LADDER:
         trial = replace(examination.trials[0], opponent=opponent)
-        chunk = examination.play(trial, RUNG_GAMES, RUNG_SECONDS)
         setup = trial.tournament(examination.entrant).setup
+        chunk = examination.play(trial, setup.schedule.rounded_up(budget.games), budget.seconds)
         tally = (Totals.empty(setup) + chunk).tally
         conditions = {"opponent": opponent, "rules": rules_name(trial.rules, trial.players), "players": trial.players}
         rungs.append(conditions | {"games": tally.games, **named("win_rate", win_rate(setup, tally, 0))})
