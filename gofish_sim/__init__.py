@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from gofish_sim.workflows.run import run
     from gofish_sim.workflows.study import study
     from gofish_sim.workflows.study_results import StudyResults
+    from gofish_sim.workflows.tune import tune
+    from gofish_sim.workflows.tune_results import TuneResults
 
 __version__ = "0.1.0"
 
@@ -48,6 +50,8 @@ _HOMES = {
     "workflows.study_results": "StudyResults",
     "workflows.load": "load report",
     "workflows.replay": "Replay replay",
+    "workflows.tune": "tune",
+    "workflows.tune_results": "TuneResults",
     "workflows.play": "play",
     "workflows.new": "new",
     "workflows.check": "Checkup check",

@@ -89,24 +89,26 @@ def ending(view: View, target: int, rank: int, hit: float) -> float:
 
 
 def score(view: View, mind: Mind, target: int, rank: int) -> float:
+    if view.book_size == 2:  # every hit makes a book, so there is no pile to guard
+        return float(chance(view, target, rank) * (view.hand[rank] + 0.01))
     return duel_score(view, mind, target, rank) if view.players == 2 else table_score(view, mind, target, rank)
 
 
 @strategy(
-    duel_hit=10.0,
-    duel_hit_pile=8.0,
-    duel_pile=3.5,
-    duel_likely_pile=40.0,
-    duel_near=0.0,
-    duel_scattered=-80.0,
-    duel_secret=1.0,
-    duel_secret_early=-19.0,
-    duel_secret_race=3.0,
-    duel_secret_covered=4.0,
-    duel_public_pile=4.0,
-    duel_public_early=5.0,
-    duel_hopeless=9.0,
-    duel_ending=150.0,
+    duel_hit=12.4,
+    duel_hit_pile=-1.23,
+    duel_pile=4.15,
+    duel_likely_pile=46.8,
+    duel_near=-8.0,
+    duel_scattered=-40.4,
+    duel_secret=14.33,
+    duel_secret_early=-41.3,
+    duel_secret_race=1.17,
+    duel_secret_covered=3.74,
+    duel_public_pile=14.7,
+    duel_public_early=19.79,
+    duel_hopeless=7.96,
+    duel_ending=38.0,
     table_hit=24.0,
     table_hit_pile=9.0,
     table_pile=3.5,

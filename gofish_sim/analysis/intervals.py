@@ -9,6 +9,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
 
+import numpy as np
+from numpy.typing import NDArray
+
 MIN_ROUNDS = 5  # fewer say too little about the variance
 
 
@@ -84,3 +87,11 @@ def mean(moments: Sequence[int], most: float) -> Estimate:
         return Estimate(x / n, x / n * (1 - unseen), x / n + unseen * (most - x / n), 0.0, rounds)
     half = t_quantile(0.975, rounds - 1) * error
     return Estimate(x / n, max(0.0, x / n - half), min(float(most), x / n + half), error, rounds)
+
+
+def sample_mean(values: NDArray[np.float64], least: float, most: float) -> Estimate:
+    """The mean of independent values within a range. If none differs, one more at either end widens the interval."""
+    rounds, value = len(values), float(values.mean())
+    error = float(values.std(ddof=1)) / math.sqrt(rounds) if rounds > 1 else most - least
+    half = t_quantile(0.975, rounds - 1) * (error or (most - least) / (rounds + 1))
+    return Estimate(value, max(least, value - half), min(most, value + half), error, rounds)

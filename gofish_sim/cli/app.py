@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 import gofish_sim
-from gofish_sim.cli import authoring, compare, listings, play, replay, run, study
+from gofish_sim.cli import authoring, compare, listings, play, replay, run, study, tune
 from gofish_sim.cli.main import BAD_INPUT, FAILED, INTERRUPTED
 from gofish_sim.errors import InputError, RunError
 from gofish_sim.reports.text import printable
@@ -22,6 +22,7 @@ COMMANDS: list[Callable[..., None]] = [
     play.play,
     authoring.new,
     authoring.check,
+    tune.tune,
     listings.strategies,
     listings.rules,
 ]

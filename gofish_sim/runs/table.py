@@ -1,5 +1,6 @@
 """A table in memory: the entrants' code and minds, wired to the engine."""
 
+import copy
 import ctypes
 from collections.abc import Sequence
 from typing import Any
@@ -34,6 +35,14 @@ class Player:
         if entrant.strategy.compiled and not JIT_OFF:
             self.code = compile_strategy(entrant.strategy)
             self.mind = compiled_mind(entrant.strategy, self.values)  # type: ignore[assignment]
+
+    def playing_as(self, entrant: Entrant) -> "Player":
+        """This player with another setting of the same strategy, without the work of finding its code again."""
+        other = copy.copy(self)
+        other.entrant, other.values = entrant, entrant.mind
+        if self.code:
+            other.mind = compiled_mind(entrant.strategy, other.values)  # type: ignore[assignment]
+        return other
 
     def sit_down(self, rng: Rng) -> tuple[Any, Any, Rng]:
         """The function, a fresh mind and a private copy of the stream, for calling one seat's strategy from Python."""

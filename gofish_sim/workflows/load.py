@@ -14,9 +14,12 @@ from gofish_sim.workflows.comparison import Comparison, load_comparison
 from gofish_sim.workflows.results import Results
 from gofish_sim.workflows.study_folder import load_study
 from gofish_sim.workflows.study_results import StudyResults
+from gofish_sim.workflows.tune_results import TuneResults, load_tuning
+
+Stored = Results | Comparison | StudyResults | TuneResults
 
 
-def load(folder: str | os.PathLike[str]) -> Results | Comparison | StudyResults:
+def load(folder: str | os.PathLike[str]) -> Stored:
     """The results in a folder, counted afresh from its games. Nothing is written."""
     path = Path(folder)
     match read_manifest(path)["kind"]:
@@ -24,10 +27,12 @@ def load(folder: str | os.PathLike[str]) -> Results | Comparison | StudyResults:
             return load_study(path)
         case "comparison":
             return load_comparison(path)
+        case "tune":
+            return load_tuning(path)
     return load_run(path)
 
 
-def report(folder: str | os.PathLike[str], *, progress: bool = False) -> Results | Comparison | StudyResults:
+def report(folder: str | os.PathLike[str], *, progress: bool = False) -> Stored:
     """Rebuild a folder's summary, tables, charts and HTML from its stored games.
 
     A folder that is read-only, or that a run is still writing, is only read, with a warning.

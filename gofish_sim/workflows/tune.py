@@ -1,0 +1,111 @@
+"""Tuning a strategy's numeric parameters with CMA-ES."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from gofish_sim.analysis.intervals import sample_mean
+from gofish_sim.analysis.summary import named
+from gofish_sim.errors import InputError
+from gofish_sim.game.presets import DEFAULT_RULES, RulesSpec
+from gofish_sim.game.rules import MAX_PLAYERS, Rules
+from gofish_sim.inputs import real, whole
+from gofish_sim.players.dials import dials_of
+from gofish_sim.players.entrant import Entrant
+from gofish_sim.players.loading import StrategySpec, as_specs, load_entrants, load_one
+from gofish_sim.reports.progress_bar import progress_for
+from gofish_sim.runs.auditions import Auditions
+from gofish_sim.runs.files import locked, refuse_occupied
+from gofish_sim.runs.manifest import write_manifest
+from gofish_sim.runs.tournament import Tournament, arrange, read_games, read_seed
+from gofish_sim.runs.workers import Workers
+from gofish_sim.workflows.evolution import Search, seed_for, with_effect
+from gofish_sim.workflows.run import checked_folder
+from gofish_sim.workflows.tune_results import TuneResults
+
+DEFAULT_FIELD = ("memory", "counting")
+
+
+def tune(
+    strategy: StrategySpec,
+    *,
+    against: Iterable[StrategySpec] | StrategySpec = DEFAULT_FIELD,
+    only: Sequence[str] = (),
+    rules: RulesSpec | Sequence[RulesSpec] = DEFAULT_RULES,
+    switches: Mapping[str, object] | None = None,
+    players: int | str | None = None,
+    games: int | float | str = 3_000_000,
+    generations: int | str = 30,
+    step: float | str = 0.5,
+    seed: int | str = 0,
+    jobs: int | str | None = None,
+    out: str | os.PathLike[str] | None = None,
+    timeout: float | str | None = None,
+    progress: bool = False,
+) -> TuneResults:
+    """Search for the parameters that win most, alone at a table of each opponent under each of the rules.
+
+    `games` is the whole budget, and `step` the size of the first changes as a fraction of each parameter. The gain is
+    measured on deals that the search never saw.
+    """
+    budget, count = read_games(games), whole("The number of generations", generations, 1, 10_000)
+    spread, seed, folder = real("The step", step, 1e-6, 100), read_seed(seed), checked_folder(out, resume=False)
+    start, field = load_one(strategy), load_entrants(as_specs(against))
+    dials, tables = (
+        dials_of(start, [only] if isinstance(only, str) else only),
+        _tables(start, field, rules, switches, players),
+    )
+    with progress_for(progress) as listener, Workers(jobs, timeout) as workers:
+        auditions = Auditions(tables, workers, listener)
+        active = dials if only else with_effect(auditions, start, dials, seed, budget)
+        search = Search(auditions, start, active, seed, count, budget)
+        listener.begin("Tuning", search.games)
+        tuned, curve = search.run(spread)
+        before, after = auditions.win_rates([start, tuned], seed_for(seed, search.generations), search.test_rounds)
+    summary = {
+        "strategy": start.spec,
+        "tuned": tuned.spec,
+        "against": [each.label for each in field],
+        "rules": [table.rules.to_dict() for table in tables[:: len(field)]],
+        "players": tables[0].players,
+        "seed": seed,
+        "games": search.games,
+        "test_games": search.test_rounds * auditions.games_per_round,
+        **named("win_rate_before", sample_mean(before, 0, 1)),
+        **named("win_rate_after", sample_mean(after, 0, 1)),
+        **named("gain", sample_mean(after - before, -1, 1)),
+        "parameters": [{"name": dial.name, "before": dial.start, "after": tuned.mind[dial.name]} for dial in active],
+        "without_effect": [dial.name for dial in dials if dial not in active],
+        "curve": curve,
+    }
+    return _saved(TuneResults(summary, folder))
+
+
+def _tables(
+    start: Entrant,
+    field: Sequence[Entrant],
+    rules: RulesSpec | Sequence[RulesSpec],
+    switches: Mapping[str, object] | None,
+    players: int | str | None,
+) -> list[Tournament]:
+    seats = whole("The number of players", 2 if players is None else players, 2, MAX_PLAYERS)
+    rule_sets = [rules] if isinstance(rules, (str, os.PathLike, Rules)) else list(rules)
+    if not (field and rule_sets):
+        raise InputError("Tuning needs at least one opponent and one set of rules.")
+    tables = [
+        arrange([start, opponent], rules=each, switches=switches, players=seats)
+        for each in rule_sets
+        for opponent in field
+    ]
+    seating = (0, *[1] * (seats - 1))
+    # Under a name of its own, the strategy keeps the same random streams whatever its parameters, even against itself.
+    return [replace(each, table=seating, deck_names=("on trial", each.entrants[1].strategy.name)) for each in tables]
+
+
+def _saved(results: TuneResults) -> TuneResults:
+    if folder := results.folder:
+        with locked(folder):
+            refuse_occupied(folder)
+            write_manifest(folder, "tune", {"summary": results.to_dict()})
+            results._write_report()
+    return results
