@@ -36,6 +36,7 @@ class Agenda:
         self._unsent: list[Span] = [(start, stop)]  # a heap
         self._early: dict[int, Chunk | RunError] = {}
         self._pace = 0.0  # games a second
+        self._growth = 2.0  # the most that one chunk may raise the pace by
         self._lock = threading.Lock()  # joblib draws tasks on threads of its own
 
     def played(self, task: Task, backend: Any, jobs: Callable[[], int]) -> Iterator[Chunk]:
@@ -70,8 +71,10 @@ class Agenda:
             first, last = self.sent.popleft()
             self._early[first] = outcome
             if isinstance(outcome, Chunk):
-                self._pace = min((outcome.stop - first) / (outcome.seconds + 1e-9), 2 * self._pace or math.inf)
+                pace = (outcome.stop - first) / (outcome.seconds + 1e-9)
+                self._pace = min(pace, self._growth * self._pace or math.inf)
                 if outcome.stop < last:
+                    self._growth = 1.1  # there are slow games among the fast ones
                     heapq.heappush(self._unsent, (outcome.stop, last))
         while ready := self._early.pop(self.next, None):
             if isinstance(ready, RunError):
