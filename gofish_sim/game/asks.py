@@ -15,8 +15,9 @@ from numba.core.inline_closurecall import length_of_iterator
 from numba.extending import lower_builtin, models, register_model
 
 from gofish_sim.game.loop import Ask, askable_ranks, askable_seats
+from gofish_sim.game.rules import MAX_PLAYERS
 from gofish_sim.game.state import Game
-from gofish_sim.native.bits import ALL_BITS, count, lowest, nth
+from gofish_sim.native.bits import ALL_BITS, count, has, lowest, nth
 from gofish_sim.native.jit import compiled_meaning, inlined, primitive, same_value
 
 Words = tuple[int, int, int]
@@ -44,13 +45,31 @@ register_model(AsksIterator)(lambda manager, _: models.EphemeralPointerModel(man
 @primitive(AsksType(), [_WORDS], same_value)
 def ask_set(words: Words) -> Sequence[Ask]:
     """The asks whose bits are set: bit 16 * target + rank, counting through the words."""
-    return _listed(words)
-
-
-@functools.lru_cache(maxsize=2**13)
-def _listed(words: Words) -> tuple[Ask, ...]:
     bits = words[0] & ALL_BITS | (words[1] & ALL_BITS) << 64 | words[2] << 128
-    return tuple([divmod(bit, 16) for bit in range(bits.bit_length()) if bits >> bit & 1])
+    asks: tuple[Ask, ...] = ()
+    while bits:
+        target = lowest(bits) >> 4
+        asks += asks_of(1 << target, bits >> 16 * target & 0xFFFF)
+        bits &= ~(0xFFFF << 16 * target)
+    return asks
+
+
+@functools.lru_cache(maxsize=2**14)
+def asks_of(seats: int, ranks: int) -> tuple[Ask, ...]:
+    """In plain Python: every ask of one of a set of seats for one of a set of ranks."""
+    asks: tuple[Ask, ...] = ()
+    for low, high in _asks_by_byte(seats):
+        asks += low[ranks & 255] + high[ranks >> 8]
+    return asks
+
+
+@functools.cache
+def _asks_by_byte(seats: int) -> list[list[list[tuple[Ask, ...]]]]:
+    """For each seat, its asks for every set of the first eight ranks, and for every set of the last eight."""
+    if count(seats) != 1:
+        return [_asks_by_byte(1 << seat)[0] for seat in range(MAX_PLAYERS) if has(seats, seat)]
+    halves = [[(lowest(seats), first + n) for n in range(8)] for first in (0, 8)]
+    return [[[tuple(ask for n, ask in enumerate(half) if has(byte, n)) for byte in range(256)] for half in halves]]
 
 
 @inlined

@@ -1,15 +1,17 @@
 """Random streams: SplitMix64, so that any stream can be started from its key alone."""
 
 import ctypes
-from collections.abc import MutableSequence, Sequence
+from collections.abc import Callable, MutableSequence, Sequence
+from ctypes import addressof
 from typing import Any, TypeVar
 
 from numba import int64
 from numba.extending import typeof_impl
 
 from gofish_sim.native.bits import ALL_BITS, WORD, high_product, shifted, signed
-from gofish_sim.native.jit import compiled_meaning, inlined, primitive
-from gofish_sim.native.structs import Pointer
+from gofish_sim.native.cache import callable_directly, compiled
+from gofish_sim.native.jit import compiled_as, compiled_meaning, inlined, primitive
+from gofish_sim.native.structs import Pointer, caster
 
 T = TypeVar("T")
 STEP = signed(0x9E3779B97F4A7C15)
@@ -45,6 +47,30 @@ def next_word(rng: "Rng") -> int:
     return mix(rng._state)
 
 
+@inlined
+def _below(rng: "Rng", size: int) -> int:
+    return high_product(next_word(rng), size)
+
+
+@compiled_as(_below)
+def below(rng: "Rng", size: int) -> int:
+    """A whole number from 0 up to `size`. Python's integers mix slowly, so even plain Python calls machine code."""
+    return (_machine_code or _load_machine_code())(addressof(rng), size)
+
+
+def _below_by_address(address: int, size: int) -> int:
+    return _below(_rng_at(address), size)
+
+
+_machine_code: Callable[[int, int], int] | None = None
+
+
+def _load_machine_code() -> Callable[[int, int], int]:
+    global _machine_code  # reading a global is quicker than calling a cached function
+    _machine_code = callable_directly(compiled(_below_by_address, int64(int64, int64), "the random streams"))
+    return _machine_code
+
+
 class Rng(ctypes.Structure):
     """A seat's own random stream. Its methods are named after NumPy's, and draw the same compiled or not."""
 
@@ -52,7 +78,7 @@ class Rng(ctypes.Structure):
 
     @property
     def _address(self) -> int:
-        return ctypes.addressof(self)
+        return addressof(self)
 
     def random(self) -> float:
         """A number from 0 up to, but never, 1."""
@@ -63,23 +89,23 @@ class Rng(ctypes.Structure):
         start, size = (0, int(low)) if high is None else (int(low), int(high - low))
         if size <= 0:
             raise ValueError("rng.integers was given an empty range")
-        return start + high_product(next_word(self), size)
+        return start + below(self, size)
 
     def choice(self, items: Sequence[T]) -> T:
         """One of the items, each as likely as any other."""
         size = len(items)
         if size == 0:
             raise ValueError("rng.choice was given nothing to choose from")
-        return items[high_product(next_word(self), size)]
+        return items[below(self, size)]
 
     def shuffle(self, items: MutableSequence[Any]) -> None:
         """Put a list or a one-dimensional array in random order."""
         for last in range(len(items) - 1, 0, -1):
-            other = high_product(next_word(self), last + 1)
+            other = below(self, last + 1)
             items[last], items[other] = items[other], items[last]
 
 
-RNG = Pointer(Rng)
+RNG, _rng_at = Pointer(Rng), caster(Rng)
 typeof_impl.register(Rng)(lambda rng, context: RNG)  # or Numba would take it for a buffer
 for _method in (Rng.random, Rng.integers, Rng.choice, Rng.shuffle):
     compiled_meaning(RNG, _method.__name__)(_method)

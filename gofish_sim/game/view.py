@@ -58,6 +58,8 @@ class View:
 
     _numba_type_ = VIEW
     _game: Game
+    _others: int
+    _askable: ctypes.c_int64
     me: int
     players: int
     ranks: int
@@ -86,7 +88,9 @@ class View:
 
     def __init__(self, game: Game) -> None:
         shown = {name: _shown_in_python(game, name) for name in SHOWN if name not in _CHANGING}
+        askable = ctypes.c_int64.from_buffer(game, _askable_offset(game))
         vars(self).update(shown, _game=game, _address=ctypes.addressof(game))
+        vars(self).update(_others=~(1 << game.asker), _askable=askable)
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("the view is read-only")
@@ -121,6 +125,11 @@ def view_of(game: Game) -> View:
 @primitive(Pointer(Game), [VIEW], same_value)
 def game_of(view: View) -> Game:
     return view._game
+
+
+def _askable_offset(game: Game) -> int:
+    """Where the set of ranks that the asker may ask for is kept, so that plain Python can read it in one step."""
+    return int(Game.held.offset + 8 * game.asker if game.must_hold else Game.in_play.offset)
 
 
 def _shown_in_python(game: Game, name: str) -> Any:

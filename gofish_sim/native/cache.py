@@ -58,6 +58,12 @@ def compiled(function: Callable[..., Any], signature: Any, what: str, *, cache: 
         return _compile(_dispatcher(function), signature)
 
 
+def callable_directly(function: Any) -> Callable[..., Any]:
+    """A compiled function without Numba's look at its arguments' types, which costs more than a short call itself."""
+    direct: Callable[..., Any] = function if JIT_OFF else function.get_overload(function.signatures[0])
+    return direct
+
+
 def _dispatcher(function: Callable[..., Any]) -> Any:
     return numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
 

@@ -15,6 +15,7 @@ Emit = Callable[[Any, Any, Any, Any], Any]  # (context, builder, signature, argu
 
 JIT_OFF = bool(config.DISABLE_JIT)
 _INNER = {"error_model": "numpy", "no_cfunc_wrapper": True, "pipeline_class": LinkOnly}
+_OVERLOAD = {"strict": False, "jit_options": {"forceinline": True, "no_cpython_wrapper": True, **_INNER}}
 
 
 def inlined(function: F) -> F:
@@ -27,6 +28,16 @@ def outlined(function: F) -> F:
     return cast(F, register_jitable(forceinline=False, **_INNER)(function))
 
 
+def compiled_as(twin: Callable[..., Any]) -> Callable[[F], F]:
+    """Have compiled callers of a function use `twin`, where what is quick compiled is slow in plain Python."""
+
+    def attach(function: F) -> F:
+        overload(function, **_OVERLOAD)(functools.wraps(twin)(lambda *arguments, **keywords: twin))
+        return function
+
+    return attach
+
+
 def compiled_meaning(owner: Any, of: str | Callable[..., Any]) -> Callable[[F], F]:
     """Make a function the compiled meaning of a method, or of a built-in such as `len`, for one Numba type."""
 
@@ -35,8 +46,7 @@ def compiled_meaning(owner: Any, of: str | Callable[..., Any]) -> Callable[[F], 
         def resolve(first: Any, *others: Any, **keywords: Any) -> Any:
             return function if first == owner else None
 
-        options = {"strict": False, "jit_options": {"forceinline": True, "no_cpython_wrapper": True, **_INNER}}
-        (overload_method(type(owner), of, **options) if isinstance(of, str) else overload(of, **options))(resolve)
+        (overload_method(type(owner), of, **_OVERLOAD) if isinstance(of, str) else overload(of, **_OVERLOAD))(resolve)
         return function
 
     return register

@@ -20,13 +20,13 @@ class NotAnAsk(TypeError):
 
 def as_ask(value: Any) -> Ask:
     is_sequence = isinstance(value, (tuple, list)) or (isinstance(value, np.ndarray) and value.ndim == 1)
-    if is_sequence and len(value) == 2:
-        target, rank = value
-        if type(target) is int is type(rank):
-            return target, rank
-        if all(isinstance(number, (int, np.integer)) and not isinstance(number, bool) for number in value):
-            return int(target), int(rank)
+    if is_sequence and len(value) == 2 and _is_whole(value[0]) and _is_whole(value[1]):
+        return int(value[0]), int(value[1])
     raise NotAnAsk(quoted(value))
+
+
+def _is_whole(number: Any) -> bool:
+    return isinstance(number, (int, np.integer)) and not isinstance(number, bool)
 
 
 @overload(as_ask, **_INLINE)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gofish_sim.game.asks import ask_set, legal_words
+from gofish_sim.game.asks import ask_set, asks_of, legal_words
 from gofish_sim.game.events import ASK, unpacked
 from gofish_sim.game.knowledge import forget, learn
 from gofish_sim.game.loop import Ask
@@ -15,7 +15,7 @@ from gofish_sim.game.state import COUNTS, KNOWLEDGE, LOG, MAX_CARDS, Game, scrat
 from gofish_sim.game.streams import Rng, mix, next_word
 from gofish_sim.game.view import View, game_of, view_of
 from gofish_sim.native.bits import either, shifted
-from gofish_sim.native.jit import F, inlined, outlined
+from gofish_sim.native.jit import F, compiled_as, inlined, outlined
 
 # The ways to put some copies of a rank, told apart, into some places.
 _ARRANGEMENTS = np.array(
@@ -33,10 +33,10 @@ def needs(tracks: int) -> Callable[[F], F]:
     return mark
 
 
-@inlined
+@compiled_as(lambda view: ask_set(legal_words(game_of(view))))
 def legal_asks(view: View) -> Sequence[Ask]:
     """Every (target, rank) that may be asked for now. There is always at least one."""
-    return ask_set(legal_words(game_of(view)))
+    return asks_of(view._game.holders & view._others, view._askable.value)
 
 
 @needs(KNOWLEDGE)

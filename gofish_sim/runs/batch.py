@@ -14,7 +14,7 @@ from gofish_sim.game.cards import shuffle
 from gofish_sim.game.loop import Ask, deal, play
 from gofish_sim.game.state import PLAYING, BySeat, Game, copy_seen, game_at
 from gofish_sim.game.streams import derive
-from gofish_sim.native.cache import compiled
+from gofish_sim.native.cache import callable_directly, compiled
 from gofish_sim.native.jit import inlined, outlined, primitive
 from gofish_sim.native.structs import address_of, caster, copy_bytes, words_at
 from gofish_sim.runs.rows import GAME, SEATS, write_outcome
@@ -64,7 +64,7 @@ def _advance(address: int, target: int, rank: int) -> int:
 @functools.cache
 def engine() -> Callable[[int, int, int], int]:
     """`_advance`, compiled."""
-    return compiled(_advance, int64(int64, int64, int64), "the engine")  # type: ignore[no-any-return]
+    return callable_directly(compiled(_advance, int64(int64, int64, int64), "the engine"))
 
 
 @outlined

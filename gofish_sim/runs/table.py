@@ -20,6 +20,8 @@ from gofish_sim.runs.batch import ILLEGAL, NO_ASK, WAITING, Batch, engine
 from gofish_sim.runs.rows import SEATS, Rows, column_names
 from gofish_sim.runs.tournament import Tournament
 
+Seated = tuple[int, Any, Any, Any, Any]  # the game that a seat was filled for, and its function, view, mind and rng
+
 
 class IllegalAsk(Exception):
     """A strategy's answer was not a legal ask. Its arguments are the target and the rank."""
@@ -74,8 +76,7 @@ class Table:
         )
         self._minds = np.zeros((tournament.players, max(player.mind.nbytes for player in players) // 8 + 16), np.int64)
         self._windows: list[Game] = [] if all(codes) else [blank_game() for _ in self._minds]
-        self._views: dict[int, View] = {}
-        self._seated: dict[int, tuple[int, Any, Any, Rng]] = {}
+        self._seated: list[Seated] = [(-1, None, None, None, None)] * tournament.players
         self.batch = batch = Batch(index=start, stop=stop, place=plan.place, lap=plan.lap, plan_length=len(plan.rows))
         batch.game, batch.entrants = ctypes.addressof(self.game), self._entrants.ctypes.data
         batch.plan, batch.row, batch.row_width = plan.rows.ctypes.data, self.rows.ctypes.data, self.rows.shape[1]
@@ -87,22 +88,28 @@ class Table:
         advance, address, choice = self.advance, ctypes.addressof(self.batch), self.choice
         status = advance(address, NO_ASK, NO_ASK)
         while status == WAITING:
-            status = advance(address, *choice())
+            target, rank = choice()
+            status = advance(address, target, rank)
         if status == ILLEGAL:
             raise IllegalAsk(self.batch.target, self.batch.rank)
 
     def choice(self) -> Ask:
         """Ask the strategy of the seat that the engine is waiting for."""
-        seat, index = self.game.asker, self.batch.index
-        seated = self._seated.get(seat)
-        if seated is None or seated[0] != index:
-            seated = self._seated[seat] = index, *self.player_at(seat).sit_down(self.game.rngs[seat])
-            if seat not in self._views:
-                self._views[seat] = View(self._windows[seat])
-        target, rank = as_ask(seated[1](self._views[seat], seated[2], seated[3]))
-        if not 0 <= target | rank < 2**31:  # the engine checks the rest; these would not even reach it intact
+        index, function, view, mind, rng = self._seated[self.game.asker]
+        if index != self.batch.index:
+            index, function, view, mind, rng = self._sit_down(self.game.asker, view)
+        ask = function(view, mind, rng)
+        target, rank = ask if type(ask) is tuple and len(ask) == 2 else as_ask(ask)
+        if type(target) is not int or type(rank) is not int:  # the usual answer needs no call to be checked
+            target, rank = as_ask(ask)
+        if not 0 <= target | rank < 256:  # the engine checks the rest; these might not even reach it intact
             raise IllegalAsk(target, rank)
         return target, rank
+
+    def _sit_down(self, seat: int, view: View | None) -> Seated:
+        function, mind, rng = self.player_at(seat).sit_down(self.game.rngs[seat])
+        self._seated[seat] = self.batch.index, function, view or View(self._windows[seat]), mind, rng
+        return self._seated[seat]
 
     def player_at(self, seat: int) -> Player:
         return self.players[int(self.rows[min(self.batch.index - self.start, len(self.rows) - 1), SEATS + seat])]
