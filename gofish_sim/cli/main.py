@@ -4,6 +4,7 @@ It imports the commands only once Ctrl-C is in hand.
 """
 
 import contextlib
+import gc
 import os
 import signal
 import sys
@@ -43,6 +44,7 @@ class _Interrupts:
 
 def main() -> None:
     interrupts = _Interrupts()
+    gc.set_threshold(100_000)  # imports make many objects and no garbage
     try:
         status = _run_command()
         for name in ("SIGINT", "SIGTERM"):
@@ -55,6 +57,7 @@ def main() -> None:
         status = INTERRUPTED
     if status in (FAILED, INTERRUPTED):
         _exit_now(status)
+    gc.freeze()  # or Python would search all of Numba for garbage on the way out
     sys.exit(status)
 
 

@@ -21,11 +21,13 @@ from typing import Any
 
 import llvmlite.binding
 import numba
+import numba.cpython.hashing  # defines symbols that cached code may use
 import numpy as np
 import platformdirs
 from numba.core import event
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaError, NumbaWarning
+from numba.core.runtime import rtsys
 
 from gofish_sim.native.jit import JIT_OFF
 
@@ -69,9 +71,19 @@ def _dispatcher(function: Callable[..., Any]) -> Any:
 
 
 def _compile(dispatcher: Any, signature: Any) -> Any:
-    dispatcher.compile(signature)
+    if stored := _stored(dispatcher, signature):
+        dispatcher.add_overload(stored)
+    else:
+        dispatcher.compile(signature)
     dispatcher.disable_compile()
     return dispatcher
+
+
+def _stored(dispatcher: Any, signature: Any) -> Any:
+    """Load from the cache without first importing Numba's whole compiler, which is a third of a warm start."""
+    load = getattr(dispatcher._cache, "_load_overload", None)
+    rtsys.initialize(dispatcher.targetctx)
+    return load and load(signature, dispatcher.targetctx)
 
 
 def _caching(dispatcher: Any, folder: Path) -> Any:
