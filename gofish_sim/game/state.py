@@ -44,6 +44,7 @@ _SECRET: list[tuple[str, Any]] = [
     ("unshuffled", c_uint8 * MAX_CARDS),
     ("rngs", Rng * MAX_PLAYERS),
     ("choices", c_int64),  # legal asks, summed over the asks so far
+    ("log_missed", c_bool),  # a strategy wanted the log, and this game has none
     ("spares", c_int64),  # how many scratch games follow this one in memory
 ]
 _PUBLIC: list[tuple[str, Any]] = [
@@ -113,6 +114,13 @@ def copy_seen(game: Game, seat: int, copy: Game) -> None:
     copy_bytes(address_of(copy.hands[seat]), address_of(game.hands[seat]), _HAND_BYTES)
     copy.held[seat] = game.held[seat]
     copy.asker = seat
+
+
+@inlined
+def original(game: Game) -> Game:
+    """The game that a scratch game was copied from, at however many removes."""
+    first: Game = game_at(address_of(game) - (SPARES - game.spares) * _GAME_BYTES)
+    return first
 
 
 @inlined

@@ -11,7 +11,7 @@ from gofish_sim.game.events import ASK, unpacked
 from gofish_sim.game.knowledge import forget, learn
 from gofish_sim.game.loop import Ask
 from gofish_sim.game.rules import MAX_COPIES
-from gofish_sim.game.state import COUNTS, KNOWLEDGE, LOG, MAX_CARDS, Game, scratch_copy
+from gofish_sim.game.state import COUNTS, KNOWLEDGE, LOG, MAX_CARDS, Game, original, scratch_copy
 from gofish_sim.game.streams import Rng, mix, next_word
 from gofish_sim.game.view import View, game_of, view_of
 from gofish_sim.native.bits import either, shifted
@@ -105,7 +105,7 @@ def best_ask(score: Callable[[View, Any, int, int], float], view: View, mind: An
     return best_lot >> 4 & 15, best_lot & 15
 
 
-@needs(KNOWLEDGE | LOG)
+@needs(KNOWLEDGE)
 @inlined
 def recall(view: View, asks: int) -> View:
     """The view of a player who remembers only the last `asks` asks. It holds until the next call."""
@@ -114,6 +114,9 @@ def recall(view: View, asks: int) -> View:
 
 @outlined
 def _recalled(game: Game, asks: int) -> Game:
+    if not game.tracks & LOG:  # a table pays for no log until somebody forgets; this game will be played again with one
+        original(game).log_missed = True
+        return game
     start = game.event_count
     while asks > 0:
         start -= 1

@@ -12,7 +12,7 @@ from numba.core import cgutils
 from gofish_sim.game.asks import ASK_TYPE
 from gofish_sim.game.cards import shuffle
 from gofish_sim.game.loop import Ask, deal, play
-from gofish_sim.game.state import PLAYING, BySeat, Game, copy_seen, game_at
+from gofish_sim.game.state import LOG, PLAYING, BySeat, Game, copy_seen, game_at
 from gofish_sim.game.streams import derive
 from gofish_sim.native.cache import callable_directly, compiled
 from gofish_sim.native.jit import inlined, outlined, primitive
@@ -51,6 +51,10 @@ def _advance(address: int, target: int, rank: int) -> int:
         if not batch.in_game:
             _start_game(batch, game)
         target, rank = play(game, _seated_choice, batch)
+        if game.log_missed:
+            game.tracks |= LOG
+            game.log_missed = batch.in_game = False
+            continue
         if game.ending == PLAYING:
             if batch.code[game.asker] or target != NO_ASK:
                 batch.target, batch.rank = target, rank
