@@ -5,26 +5,33 @@ The weights come from `gofish-sim tune`; docs/ladder.md has the commands.
 
 from gofish_sim import Mind, Rng, View, best_ask, chance, legal_asks, strategy, unseen
 
+STALLING = 10_000  # a hopeless ask that draws no card changes nothing, so it could go on for ever
+
 
 def duel_score(view: View, mind: Mind, target: int, rank: int) -> float:
     """With two players, collect every sure thing, and then guess without showing new ranks too early."""
     hit, held = chance(view, target, rank), view.hand[rank]
     if hit == 1.0:
-        return float(100 + mind.duel_ending * ending(view, target, rank, hit) + finishes(view, target, rank))
+        return 1000 + 2000 * ending(view, target, rank, hit) + finishes(view, target, rank)
     public, spare = view.known[view.me, rank] > 0, max(held - 1, 0)
     per_card = unseen(view, rank) / max(view.pond_size + view.could_be[target, rank], 1)
     # An opponent who held a rank that we have shown would have asked for it, so only their newest card can be one.
     likely = per_card * (hit > 0) if public else hit
     secret = mind.duel_secret + mind.duel_secret_early * pond(view) + mind.duel_secret_race * view.ends_on_empty_hand
-    secret += mind.duel_secret_covered * covered(view, rank)
+    theirs = view.could_be[target, rank] / max(view.pond_size + view.could_be[target, rank], 1)  # of the unseen cards
+    secret += mind.duel_secret_covered * covered(view, rank) + mind.duel_secret_haul * theirs * theirs
+    lucky = view.lucky_draw * (1 - hit) * min(1.0, unseen(view, rank) / max(view.pond_size, 1))
+    # Whoever is to ask when the pond runs out knows every card, so near the end an ask is worth the turn that it keeps.
+    late = mind.duel_late_hit * hit + mind.duel_late_lucky * lucky + mind.duel_late_pile * spare
     shown = mind.duel_public_pile * spare + mind.duel_public_early * pond(view)
     return float(
         hit * (mind.duel_hit + mind.duel_hit_pile * spare)
         + spare * (mind.duel_pile + mind.duel_likely_pile * likely)
         + mind.duel_near * (held == view.book_size - 1)
         + mind.duel_scattered * per_card
+        + late / max(view.pond_size, 1)
         + (shown if public else secret)
-        - (hit == 0.0) * (mind.duel_hopeless + 1000 * (view.pond_size == 0))
+        - (hit == 0.0) * (mind.duel_hopeless + STALLING * (view.pond_size == 0))
     )
 
 
@@ -48,11 +55,11 @@ def table_score(view: View, mind: Mind, target: int, rank: int) -> float:
         score += mind.table_sure + mind.table_sure_pile * (held + view.known[target, rank])
         score += more * (mind.table_sure_more + mind.table_sure_last * (copies == 1)) + mind.table_sure_rival * rival
         unsafe = mind.table_sure_early * pond(view) + mind.table_sure_late * (view.pond_size < 6)
-        return float(score + (100 if copies == 0 else unsafe))
+        return float(score + (mind.table_sure_safe if copies == 0 else unsafe))
     spare, public = max(held - 1, 0), view.known[view.me, rank] > 0
     score += hit * (mind.table_hit + mind.table_hit_pile * spare) + spare * (mind.table_pile + mind.table_rival * rival)
     score += pond(view) * (mind.table_public_early * spare if public else mind.table_secret_early * held)
-    return float(score - (hit == 0.0) * (mind.table_hopeless + 1000 * (view.pond_size == 0)))
+    return float(score - (hit == 0.0) * (mind.table_hopeless + STALLING * (view.pond_size == 0)))
 
 
 def pond(view: View) -> float:
@@ -95,20 +102,23 @@ def score(view: View, mind: Mind, target: int, rank: int) -> float:
 
 
 @strategy(
-    duel_hit=12.4,
-    duel_hit_pile=-1.23,
-    duel_pile=4.15,
-    duel_likely_pile=46.8,
-    duel_near=-8.0,
-    duel_scattered=-40.4,
-    duel_secret=14.33,
-    duel_secret_early=-41.3,
-    duel_secret_race=1.17,
-    duel_secret_covered=3.74,
-    duel_public_pile=14.7,
-    duel_public_early=19.79,
-    duel_hopeless=7.96,
-    duel_ending=38.0,
+    duel_hit=103.5,
+    duel_hit_pile=-59.7,
+    duel_pile=6.2,
+    duel_likely_pile=111.1,
+    duel_near=7.2,
+    duel_scattered=-262.0,
+    duel_secret=23.1,
+    duel_secret_early=-52.7,
+    duel_secret_race=10.1,
+    duel_secret_covered=-50.9,
+    duel_secret_haul=570.0,
+    duel_public_pile=48.3,
+    duel_public_early=8.4,
+    duel_late_hit=193.5,
+    duel_late_lucky=-12.7,
+    duel_late_pile=7.4,
+    duel_hopeless=43.2,
     table_hit=41.3,
     table_hit_pile=17.0,
     table_pile=7.3,
@@ -117,6 +127,7 @@ def score(view: View, mind: Mind, target: int, rank: int) -> float:
     table_secret_early=1.4,
     table_hopeless=14.0,
     table_sure=5.9,
+    table_sure_safe=150.0,
     table_sure_pile=-0.3,
     table_sure_more=11.0,
     table_sure_last=161.2,

@@ -1,7 +1,7 @@
 from collections import namedtuple
 
 import numpy as np
-from expert import expert, score
+from expert import STALLING, expert, score
 from numpy.typing import NDArray
 
 from gofish_sim import Mind, Rng, View, bounded, legal_asks, rollout, sample_hands, strategy
@@ -17,7 +17,7 @@ def candidates(view: View, rng: Rng) -> NDArray[np.int64]:
     places = np.zeros(CANDIDATES, np.int64)
     for size in range(CANDIDATES):
         places[size] = scores.argmax()
-        if size > 0 and scores[places[size]] < -500:
+        if size > 0 and scores[places[size]] < -STALLING / 2:
             return places[:size]
         scores[places[size]] = -np.inf
     return places
@@ -36,14 +36,15 @@ def plausible_hands(view: View, rng: Rng) -> NDArray[np.int64]:
     return hands
 
 
-@strategy(rollouts=bounded(800, low=0), caution=bounded(1.0, low=0.0))
+@strategy(rollouts=bounded(2000, low=0), caution=bounded(1.3, low=0.0), pond=bounded(14, low=0))
 def search(view: View, mind: Mind, rng: Rng) -> tuple[int, int]:
     """Guess the hidden cards many times, play the likeliest asks out as experts would, and take the best.
 
     `rollouts` is the most games played out for one ask. Expert's own choice stands unless another beats it by
-    `caution` standard errors, and a candidate that falls behind it is dropped early.
+    `caution` standard errors, and a candidate that falls behind it is dropped early. While the pond holds
+    more than `pond` cards, luck drowns the differences between asks, so it plays as expert does.
     """
-    if view.asks > 4 * view.ranks * view.copies:
+    if view.asks > 4 * view.ranks * view.copies or view.pond_size > mind.pond:
         return expert(view, WEIGHTS, rng)  # type: ignore[no-any-return]
     asks, places = legal_asks(view), candidates(view, rng)
     gains, squares, values = np.zeros(CANDIDATES), np.zeros(CANDIDATES), np.zeros(CANDIDATES)

@@ -20,6 +20,9 @@ Only = Annotated[
 Games = Annotated[str, options.option("--games", "N", SEARCH, "Games in all, the final test among them.")]
 Generations = Annotated[str, options.option("--generations", "N", SEARCH, "Steps of the search.")]
 Step = Annotated[str, options.option("--step", "FRACTION", SEARCH, "The first changes, as a share of each parameter.")]
+ManyPlayers = Annotated[
+    list[str] | None, options.option("--players", "N", options.GAME, "Seats at each table; 2 unless given. Repeatable.")
+]
 ManyRules = Annotated[
     list[str] | None,
     options.option(
@@ -37,7 +40,7 @@ def tune(
     step: Step = "0.5",
     rules: ManyRules = None,
     set_: options.Set = None,
-    players: options.Players = None,
+    players: ManyPlayers = None,
     seed: options.Seed = "0",
     jobs: options.Jobs = None,
     timeout: options.Timeout = None,
@@ -62,7 +65,7 @@ def tune(
             only=[name for names in only or [] for name in names.split(",")],
             rules=rules or DEFAULT_RULES,
             switches=options.switches(set_),
-            players=players,
+            players=players or 2,
             games=games,
             generations=generations,
             step=step,

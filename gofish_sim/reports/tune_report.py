@@ -26,9 +26,10 @@ def page(summary: Summary) -> list[Block]:
 
 
 def _setting(summary: Summary) -> Paragraph:
-    rules = listed([each["name"] for each in summary["rules"]])
+    rules = listed(list(dict.fromkeys(each["rules"]["name"] for each in summary["settings"])))
+    players = listed(list(dict.fromkeys(str(each["players"]) for each in summary["settings"])))
     return Paragraph(
-        f"{counted(summary['games'], 'game')} against {listed(summary['against'])}, with {summary['players']} players, "
+        f"{counted(summary['games'], 'game')} against {listed(summary['against'])}, with {players} players, "
         f"under {rules}, seed {summary['seed']}."
     )
 

@@ -1,5 +1,6 @@
 """Tuning a strategy's numeric parameters with CMA-ES."""
 
+import itertools
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -8,7 +9,7 @@ from gofish_sim.analysis.intervals import sample_mean
 from gofish_sim.analysis.summary import named
 from gofish_sim.errors import InputError
 from gofish_sim.game.presets import DEFAULT_RULES, RulesSpec
-from gofish_sim.game.rules import MAX_PLAYERS, Rules
+from gofish_sim.game.rules import Rules
 from gofish_sim.inputs import real, whole
 from gofish_sim.players.dials import dials_of
 from gofish_sim.players.entrant import Entrant
@@ -33,7 +34,7 @@ def tune(
     only: Sequence[str] = (),
     rules: RulesSpec | Sequence[RulesSpec] = DEFAULT_RULES,
     switches: Mapping[str, object] | None = None,
-    players: int | str | None = None,
+    players: int | str | Sequence[int | str] = 2,
     games: int | float | str = 3_000_000,
     generations: int | str = 30,
     step: float | str = 0.5,
@@ -43,7 +44,7 @@ def tune(
     timeout: float | str | None = None,
     progress: bool = False,
 ) -> TuneResults:
-    """Search for the parameters that win most, alone at a table of each opponent under each of the rules.
+    """Find the parameters that win most, alone at a table of each opponent, under each of the rules and player counts.
 
     `games` is the whole budget, and `step` the size of the first changes as a fraction of each parameter. The gain is
     measured on deals that the search never saw.
@@ -66,8 +67,7 @@ def tune(
         "strategy": start.spec,
         "tuned": tuned.spec,
         "against": [each.label for each in field],
-        "rules": [table.rules.to_dict() for table in tables[:: len(field)]],
-        "players": tables[0].players,
+        "settings": [{"players": table.players, "rules": table.rules.to_dict()} for table in tables[:: len(field)]],
         "seed": seed,
         "games": search.games,
         "test_games": search.test_rounds * auditions.games_per_round,
@@ -86,20 +86,19 @@ def _tables(
     field: Sequence[Entrant],
     rules: RulesSpec | Sequence[RulesSpec],
     switches: Mapping[str, object] | None,
-    players: int | str | None,
+    players: int | str | Sequence[int | str],
 ) -> list[Tournament]:
-    seats = whole("The number of players", 2 if players is None else players, 2, MAX_PLAYERS)
     rule_sets = [rules] if isinstance(rules, (str, os.PathLike, Rules)) else list(rules)
-    if not (field and rule_sets):
-        raise InputError("Tuning needs at least one opponent and one set of rules.")
-    tables = [
-        arrange([start, opponent], rules=each, switches=switches, players=seats)
-        for each in rule_sets
-        for opponent in field
-    ]
-    seating = (0, *[1] * (seats - 1))
+    counts = list(players) if isinstance(players, (list, tuple)) else [players]
+    if not (field and rule_sets and counts):
+        raise InputError("Tuning needs at least one opponent, one set of rules and one number of players.")
+    settings = itertools.product(rule_sets, counts, field)
+    pairs = [arrange([start, other], rules=each, switches=switches, players=count) for each, count, other in settings]
     # Under a name of its own, the strategy keeps the same random streams whatever its parameters, even against itself.
-    return [replace(each, table=seating, deck_names=("on trial", each.entrants[1].strategy.name)) for each in tables]
+    return [
+        replace(each, table=(0, *[1] * (each.players - 1)), deck_names=("on trial", each.entrants[1].strategy.name))
+        for each in pairs
+    ]
 
 
 def _saved(results: TuneResults) -> TuneResults:
