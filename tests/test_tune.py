@@ -1,0 +1,65 @@
+import json
+from pathlib import Path
+
+import pytest
+from commands import invoke, invoke_json
+
+import gofish_sim
+
+SHY = """
+from gofish_sim import bounded, legal_asks, strategy, sure_asks
+
+
+@strategy(compiled={compiled}, nerve=bounded(0.1, low=0, high=1), idle=3, polite=True)
+def shy(view, mind, rng):
+    bold = rng.random() < mind.nerve
+    return rng.choice(sure_asks(view) if bold and sure_asks(view) else legal_asks(view))
+"""
+
+
+def shy(compiled=True):
+    Path("shy.py").write_text(SHY.format(compiled=compiled))
+    return "shy.py"
+
+
+def test_it_finds_the_better_setting_and_the_gain_holds_in_a_run():
+    tuned = invoke_json("tune", shy(), "--players", 4, "--games", "200k", "--generations", 10, "--out", "tuned")
+    assert [each["name"] for each in tuned["parameters"]] == ["nerve"] and tuned["without_effect"] == ["idle"]
+    assert 0.8 < tuned["parameters"][0]["after"] <= 1 and len(tuned["curve"]) == 10
+    assert tuned["gain_ci"][0] > 0.05 and tuned["games"] <= 200_000
+
+    def win_rate(opponent):
+        run = invoke_json("run", tuned["tuned"], *[opponent] * 3, "--table", "--games", "20k", "--no-save")
+        return run["strategies"][0]["win_rate"]
+
+    assert (win_rate("memory") + win_rate("counting")) / 2 == pytest.approx(tuned["win_rate_after"], abs=0.012)
+    Path("tuned/charts/learning_curve.png").unlink()
+    assert invoke_json("report", "tuned") == tuned == json.loads(Path("tuned/summary.json").read_text())
+    assert Path("tuned/charts/learning_curve.png").exists()
+
+
+def test_the_result_depends_on_neither_the_jobs_nor_the_compiler():
+    settings = [(True, 1), (True, 2), (False, 1)]
+    results = [gofish_sim.tune(shy(compiled), games=1500, generations=3, jobs=jobs) for compiled, jobs in settings]
+    assert results[0].to_dict() == results[1].to_dict() == results[2].to_dict()
+    assert results[0].strategy == f"shy.py:nerve={results[0].parameters['nerve']}"
+
+
+def test_a_whole_number_stays_whole_and_within_its_bounds():
+    tuned = gofish_sim.tune("memory:span=1", against="memory", players=4, games=60_000, generations=8)
+    assert type(tuned.parameters["span"]) is int and tuned.parameters["span"] > 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["random"], "no numeric parameter"),
+        (["memory", "--only", "spam"], "Did you mean 'span'"),
+        (["memory", "--against", "countin"], "Did you mean 'counting'"),
+        (["memory", "--step", "0"], "The step"),
+    ],
+)
+def test_mistakes_are_explained(arguments, message):
+    result = invoke("tune", *arguments)
+    assert result.exit_code == 2 and message in result.stderr
+    assert not list(Path().glob("results/*"))
