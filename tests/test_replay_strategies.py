@@ -143,3 +143,14 @@ def test_a_function_is_passed_from_python():
     with pytest.raises(gofish_sim.InputError, match="strategies="):
         gofish_sim.replay("run", 0)
     assert gofish_sim.replay("run", 0, strategies=memory).differences == []
+
+
+def test_two_strategies_from_one_factory_are_told_apart():
+    Path("pair.py").write_text(
+        "from gofish_sim import legal_asks, strategy\n"
+        "def make(place):\n"
+        "    return strategy(compiled=False)(lambda view, mind, rng: legal_asks(view)[place])\n"
+        "bold, shy = make(0), make(-1)\n"
+    )
+    store("pair.py")
+    assert invoke_json("replay", "run", 0, "--strategy", "pair.py")["matches_stored"]

@@ -51,6 +51,7 @@ def _found(stored: Stored, allowed: Sequence[Entrant], everyone: Sequence[Stored
     namesakes = [each for each in candidates if each.strategy.name == stored["name"]]
     if stored["built_in"] and namesakes:
         return namesakes[0]
+    namesakes.sort(key=lambda each: each.variable != _variable(stored))  # one factory may have made several
     same_source = [each for each in namesakes if not has_changed(each, stored)]
     same_file = [each for each in namesakes if _is_from(each, _home(stored))]
     if same_source or same_file:
@@ -73,6 +74,12 @@ def _as_stored(entrant: Entrant, stored: Stored) -> Entrant:
 def _home(stored: Stored) -> str:
     """The file or the installed name that a strategy was loaded from: its spec without `::name` and parameters."""
     return re.split(r"::|:\w+=", str(stored["spec"]))[0]
+
+
+def _variable(stored: Stored) -> str | None:
+    """The `::name` of a strategy's spec, if it has one."""
+    found = re.search(r"::(\w+)", str(stored["spec"]))
+    return found[1] if found else None
 
 
 def _is_here(home: str) -> bool:
