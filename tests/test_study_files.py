@@ -163,3 +163,9 @@ def test_any_file_gives_a_study_or_a_message(text):
         outline = outline_of(text)
         outline.write(Path())
         assert Outline.read(Path()) == outline
+
+
+def test_a_file_gives_built_ins_their_usual_labels():
+    Path("loud.toml").write_text('Strategies = ["MEMORY", "Memory:SPAN=4"]\nStrong-Player = "Counting"\n')
+    design = read_design(read_request("loud.toml"))
+    assert [each.label for each in (*design.entrants, design.strong_player)] == ["memory", "memory:span=4", "counting"]

@@ -97,7 +97,15 @@ def _entrants(given: Given) -> list[Entrant]:
             f"{folder}{spec}" if folder else spec for folder, spec in zip(folders, specs, strict=True)
         )
         prefix = os.path.normpath(max(folders)) + os.sep if any(folders) else ""
-        return [replace(each, label=each.label.removeprefix(prefix)) for each in loaded]
+        return [replace(each, label=_label(each, given).removeprefix(prefix)) for each in loaded]
+
+
+def _label(entrant: Entrant, given: Given) -> str:
+    """However a file spells a built-in, the results spell it one way."""
+    if not (given.file and entrant.built_in):
+        return entrant.label
+    name = choose("strategy", entrant.label.partition(":")[0], built_ins())
+    return replace(entrant, origin=name).spec
 
 
 def _folder_of(spec: StrategySpec, given: Given) -> str:
