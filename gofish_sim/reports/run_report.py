@@ -18,6 +18,7 @@ NOTABLE = {
     "biggest-comeback": "The biggest comeback",
     "stalled": "The first stalled game",
 }
+ONE_SIDE = "This run is one side of a comparison, dealt to match the other."
 SAME_STRATEGIES = "Strategies that are not built in must be unchanged; manifest.json holds the source of each."
 
 
@@ -59,7 +60,7 @@ def page(summary: Summary, setup: Setup, folder: Path) -> list[Block]:
         *_skipped(setup),
         *(Heading("Rules"), *rules_blocks(setup.rules, setup.players)),
         Heading("Reproducing these results"),
-        Command("This plays the same games, on any number of cores:", setup.command(summary["planned_games"])),
+        _how_to_repeat(summary, setup),
         Paragraph(f"The digest of the games reported here is {summary['digest']}. {SAME_STRATEGIES}", "note"),
     ]
 
@@ -96,9 +97,17 @@ def _field(setup: Setup) -> str:
     return f"{len(setup.labels)} strategies"
 
 
+def _how_to_repeat(summary: Summary, setup: Setup) -> Block:
+    if setup.shared_decks:
+        return Paragraph(f"{ONE_SIDE} Running that comparison again plays the same games.")
+    return Command("This plays the same games, on any number of cores:", setup.command(summary["planned_games"]))
+
+
 def _how_to_finish(summary: Summary, setup: Setup, folder: Path | None) -> list[Block]:
     if not (folder and summary["partial"]):
         return []
+    if setup.shared_decks:
+        return [Paragraph(f"{ONE_SIDE} To play the rest, resume that comparison.")]
     return [Command("To play the rest:", setup.command(summary["planned_games"], "--out", str(folder), "--resume"))]
 
 

@@ -39,7 +39,7 @@ class StrategyError(RunError):
 def strategy_error(table: Table, error: BaseException | None, timeout: float = 0) -> StrategyError:
     """The error for a table that stopped on an exception or, if there is none, on a timeout."""
     game, index, setup = table.game, table.batch.index, table.setup
-    label, options = table.player_at(game.asker).entrant.label, ["--no-save"]
+    label, options = table.player_at(game.asker).entrant.label, list[str]()
     if error is None:
         what, why = "did not return", f"No game finished for {timeout:g} seconds (--timeout)."
         options += ["--timeout", f"{timeout:g}"]
@@ -54,12 +54,14 @@ def strategy_error(table: Table, error: BaseException | None, timeout: float = 0
         what, why = "raised an error", _with_its_line(table, error)
     message = (
         f"The strategy {label} {what} in game {index}, seed {setup.seed}. {why}\n"
-        f"Position: {position(game)}\nTo reproduce: {setup.command(index + 1, *options)}{_caveat(table)}"
+        f"Position: {position(game)}\nTo reproduce: {setup.reproduction(index, *options)}{_caveat(table)}"
     )
     return StrategyError(message, label, index)
 
 
 def _caveat(table: Table) -> str:
+    if table.setup.shared_decks:
+        return ""
     entrants = (player.entrant for player in table.players)
     passed_in = [each.origin for each in entrants if not each.sources and each.origin not in installed()]
     return f"  # with FILE::{passed_in[0]} for a function that was passed from Python" if passed_in else ""

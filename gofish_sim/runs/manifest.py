@@ -122,7 +122,10 @@ class Manifest:
         names, variants, labels, specs = (tuple(each[key] for each in strategies) for key in fields)
         schedule = Schedule(read_seed(document["seed"]), players, names, variants, table)
         games = whole("games", document["games"], 1, MAX_GAMES + schedule.round_size)
-        return cls(Setup(rules, schedule, labels, specs, document["measures"], skipped), games, strategies)
+        shared_decks = any(each["deck_name"] != each["name"] for each in strategies)
+        return cls(
+            Setup(rules, schedule, labels, specs, document["measures"], skipped, shared_decks), games, strategies
+        )
 
 
 def _storable(value: Any) -> Any:

@@ -16,6 +16,7 @@ class Setup:
     specs: tuple[str, ...]  # the strategy string that loads each entrant
     measures: bool
     skipped: tuple[tuple[str, str], ...] = ()  # each entrant that was left out as broken, and why
+    shared_decks: bool = False  # dealt to match another table's, which no `run` command does
 
     @property
     def players(self) -> int:
@@ -31,6 +32,12 @@ class Setup:
         who = [*(self.specs[entrant] for entrant in table), "--table"] if table else list(self.specs)
         counts = ["--players", str(self.players), "--games", str(games), "--seed", str(self.seed)]
         return shlex.join(["gofish-sim", "run", *who, *rule_options(self.rules, self.players), *counts, *options])
+
+    def reproduction(self, game: int, *options: str) -> str:
+        """How to see a failure in one game again."""
+        if self.shared_decks:
+            return "run the same command again, with a new --out if it has one."
+        return self.command(game + 1, "--no-save", *options)
 
 
 def rule_options(rules: Rules, players: int) -> list[str]:

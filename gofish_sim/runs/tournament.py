@@ -34,7 +34,7 @@ class Tournament:
         names = self.deck_names or tuple(entrant.strategy.name for entrant in self.entrants)
         schedule = Schedule(self.seed, self.players, names, tuple(map(_variant, self.entrants)), self.table)
         labels, specs = zip(*((entrant.label, entrant.spec) for entrant in self.entrants), strict=True)
-        return Setup(self.rules, schedule, labels, specs, self.measures, self.skipped)
+        return Setup(self.rules, schedule, labels, specs, self.measures, self.skipped, bool(self.deck_names))
 
 
 def _variant(entrant: Entrant) -> str:

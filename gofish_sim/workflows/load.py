@@ -56,7 +56,8 @@ def load_run(folder: Path) -> Results:
     if not totals.tally.games:
         lost = f" Damaged or missing: {', '.join(damaged[:5])}." if damaged else ""
         command = store.manifest.setup.command(store.manifest.games, "--out", str(folder), "--resume")
-        raise InputError(f"{folder} is a partial run with no whole round to report.{lost} To resume: {command}")
+        advice = "Resume the comparison that it is part of." if totals.setup.shared_decks else f"To resume: {command}"
+        raise InputError(f"{folder} is a partial run with no whole round to report.{lost} {advice}")
     return Results(
         totals,
         store.manifest.games,
