@@ -163,7 +163,7 @@ def test_skip_broken_leaves_nothing_running():
 
 
 def test_skip_broken_with_nobody_left_fails(monkeypatch):
-    monkeypatch.setattr("gofish_sim.workflows.examiner.LEAST_LOADING_SECONDS", 0)
+    monkeypatch.setattr("gofish_sim.players.time_limit.LEAST_LOADING_SECONDS", 0)
     write_bot("bot.py", above="import time\ntime.sleep(1000)")
     result = invoke("run", "bot.py", "--skip-broken", "--timeout", 1)
     assert result.exit_code == 1

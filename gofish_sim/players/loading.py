@@ -15,6 +15,7 @@ from gofish_sim.players.diagnosis import explain_exception
 from gofish_sim.players.entrant import Entrant
 from gofish_sim.players.sources import read_sources
 from gofish_sim.players.strategy import Strategy
+from gofish_sim.players.time_limit import in_time
 
 StrategySpec = str | os.PathLike[str] | Strategy | tuple[Strategy | str, Mapping[str, object]] | Entrant
 Admit = Callable[[str], bool]
@@ -69,6 +70,14 @@ def load_one(spec: StrategySpec) -> Entrant:
     if others:
         raise InputError(f"{quoted(spec)} holds {1 + len(others)} strategies. Name one, such as {first.origin}.")
     return first
+
+
+def unused(sources: Iterable[str], entrants: Iterable[Entrant]) -> list[str]:
+    """Those of some files and installed strategies that give none of the entrants, and that none of them imports."""
+    entrants = list(entrants)
+    files = {Path(file) for each in entrants if each.sources for _, file, _ in each.sources.modules}
+    origins = {each.origin for each in entrants}
+    return [each for each in dict.fromkeys(sources) if each not in origins and Path(each).absolute() not in files]
 
 
 def distinctly_labelled(entrants: Iterable[Entrant]) -> list[Entrant]:
@@ -145,10 +154,11 @@ def _spelled(typed: str, names: Iterable[str]) -> str | None:
 
 def _from_entry_point(name: str) -> Entrant:
     point = installed()[name]
-    try:
-        strategy = point.load()
-    except (Exception, SystemExit) as error:  # an installed package's import can fail in any way
-        raise InputError(f"Cannot load the installed strategy {name}: {explain_exception(error)}") from None
+    with in_time(name):
+        try:
+            strategy = point.load()
+        except (Exception, SystemExit) as error:  # an installed package's import can fail in any way
+            raise InputError(f"Cannot load the installed strategy {name}: {explain_exception(error)}") from None
     if not isinstance(strategy, Strategy):
         raise InputError(f"The entry point {name} = {point.value} is not a function marked @strategy.")
     return Entrant(name, name, strategy)

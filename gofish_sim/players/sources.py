@@ -23,6 +23,7 @@ from typing import Any
 
 from gofish_sim.errors import InputError
 from gofish_sim.players.diagnosis import explain_exception
+from gofish_sim.players.time_limit import in_time
 from gofish_sim.tomlfile import decoded, read_bytes
 
 MAIN = "_main"
@@ -48,10 +49,11 @@ class Sources:
                 del sys.modules[name]
             if not any(isinstance(finder, _Importer) and finder.sources == self for finder in sys.meta_path):
                 sys.meta_path.insert(0, _Importer(self))
-            try:
-                return importlib.import_module(f"{self.package}.{MAIN}")
-            except (Exception, SystemExit) as error:
-                raise InputError(f"Cannot load {self.modules[0][1]}: {explain_exception(error)}") from None
+            with in_time(file := self.modules[0][1]):
+                try:
+                    return importlib.import_module(f"{self.package}.{MAIN}")
+                except (Exception, SystemExit) as error:
+                    raise InputError(f"Cannot load {file}: {explain_exception(error)}") from None
 
 
 def read_sources(path: Path) -> Sources:

@@ -32,6 +32,7 @@ from gofish_sim.runs.tournament import Tournament
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 RETRACE_SECONDS = 5.0  # for each chunk that was being played when a worker died
+SAFE_PATH = "PYTHONSAFEPATH"  # or a random.py in the working folder would take the place of Python's own
 _POSIX = os.name == "posix"
 
 
@@ -88,9 +89,9 @@ class Processes(ParallelBackendBase):
         with self._changing:
             if self._pool:
                 return
-            environment = self._prepare_worker_env(self.jobs) | {"PYTHONFAULTHANDLER": ""}
+            environment = self._prepare_worker_env(self.jobs) | {"PYTHONFAULTHANDLER": "", SAFE_PATH: "1"}
             try:
-                with _quiet_children():
+                with _safe_path(), _quiet_children():
                     self._pool = ProcessPoolExecutor(
                         self.jobs, initializer=_bind_to_parent, initargs=(os.getpid(), self.timeout), env=environment
                     )
@@ -112,6 +113,18 @@ class Processes(ParallelBackendBase):
             finally:
                 self.close(kill=True)
         return None
+
+
+@contextlib.contextmanager
+def _safe_path() -> Iterator[None]:
+    """Resource trackers take their environment from this process. Workers are sent its `sys.path` once they are up."""
+    before = os.environ.get(SAFE_PATH)
+    os.environ[SAFE_PATH] = "1"
+    try:
+        yield
+    finally:
+        os.environ.pop(SAFE_PATH, None)
+        os.environ.update({} if before is None else {SAFE_PATH: before})
 
 
 @contextlib.contextmanager
@@ -171,6 +184,6 @@ def _crash_error(tournament: Tournament, game: int, entrant: int, cause: str) ->
     what = "did not return" if cause == "SIGPROF" else f"crashed its worker process ({cause})"
     message = (
         f"The strategy {setup.labels[entrant]} {what} in game {game}, seed {setup.seed}.\n"
-        f"To reproduce: {setup.command(game + 1, '--no-save', '--jobs', '2')}"
+        f"To reproduce: {setup.reproduction(game, '--jobs', '2')}"
     )
     return StrategyError(message, setup.labels[entrant], game)

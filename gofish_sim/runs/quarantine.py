@@ -26,8 +26,8 @@ class Quarantine(Processes):
 
     def call(self, function: Callable[..., T], *arguments: Any, seconds: float | None = None) -> T:
         """What a function returns in the worker, if it does so within `seconds`."""
-        off_main_thread(self._start)
         try:
+            off_main_thread(self._start)
             result: T = self._pool.submit(function, *arguments).result(seconds)
         except StrategyError:
             self.close(kill=True)  # the strategy may still be running

@@ -14,6 +14,7 @@ from gofish_sim.game.rules import MAX_PLAYERS
 from gofish_sim.inputs import real
 from gofish_sim.players.entrant import Entrant
 from gofish_sim.players.loading import StrategySpec, as_specs, distinctly_labelled, load_entrants, load_one
+from gofish_sim.players.time_limit import loading_limit
 from gofish_sim.reports.progress_bar import progress_for
 from gofish_sim.runs.chunks import prepare
 from gofish_sim.runs.files import discard_report, is_empty, locked, refuse_occupied, resumable
@@ -54,10 +55,11 @@ def compare(
     arguments are those of `run`, and nothing is written unless `out` names a folder.
     """
     near, cap, folder = read_margin(margin), read_games(games), checked_folder(out, resume)
-    opponents = load_entrants([] if against is None else as_specs(against))
+    with loading_limit(Workers(jobs, timeout).timeout):
+        pair, opponents = [load_one(a), load_one(b)], load_entrants([] if against is None else as_specs(against))
     if opponents and players is None:
         players = min(1 + len(opponents), MAX_PLAYERS)
-    match = arrange([load_one(a), load_one(b)], rules=rules, switches=switches, players=players, seed=seed)
+    match = arrange(pair, rules=rules, switches=switches, players=players, seed=seed)
     tournaments = _in_turn(match, opponents) if opponents else [match]
     duel = Duel(tuple(each.setup for each in tournaments), near, cap)
     with progress_for(progress) as listener, contextlib.ExitStack() as stack:

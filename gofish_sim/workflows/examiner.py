@@ -1,17 +1,15 @@
 """Loading strategies that may be broken, and holding the workers that will try them."""
 
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Self
 
 from gofish_sim.errors import InputError
 from gofish_sim.players.entrant import Entrant
-from gofish_sim.players.loading import StrategySpec, load_entrants
+from gofish_sim.players.loading import StrategySpec, load_entrants, unused
+from gofish_sim.players.time_limit import loading_seconds
 from gofish_sim.reports.checkup import LOADS, Finding
 from gofish_sim.runs.quarantine import Quarantine, WorkerLost
 from gofish_sim.runs.trials import try_loading
-
-LEAST_LOADING_SECONDS = 10  # a timeout that suits a game may be too short for importing a large library
 
 
 class Examiner:
@@ -37,13 +35,11 @@ class Examiner:
             return source not in faults
 
         entrants = load_entrants(specs, admit)
-        used = {Path(file) for each in entrants if each.sources for _, file, _ in each.sources.modules}
-        return entrants, {source: fault for source, fault in faults.items() if Path(source).absolute() not in used}
+        return entrants, {source: faults[source] for source in unused(faults, entrants)}
 
     def _fault_in_loading(self, source: str) -> str | None:
-        seconds = max(self.timeout, LEAST_LOADING_SECONDS) if self.timeout else None
         try:
-            self.worker.call(try_loading, source, seconds=seconds)
+            self.worker.call(try_loading, source, seconds=loading_seconds(self.timeout))
         except WorkerLost as lost:
             return f"Cannot load {source}: its top-level code {lost}."
         except InputError as error:

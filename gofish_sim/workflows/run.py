@@ -20,7 +20,7 @@ from gofish_sim.runs.tournament import Tournament, arrange, read_games
 from gofish_sim.runs.workers import Workers
 from gofish_sim.workflows.reported import Reported
 from gofish_sim.workflows.results import Results
-from gofish_sim.workflows.screening import without_the_broken
+from gofish_sim.workflows.screening import with_everyone, without_the_broken
 
 DEFAULT_STRATEGIES = ("random", "memory", "counting")
 DEFAULT_GAMES = 1_000_000
@@ -65,7 +65,7 @@ def run(
     specs = as_specs(strategies)
     arranged = functools.partial(arrange, rules=rules, switches=switches, players=players, table=table, seed=seed)
     with progress_for(progress) as listener, workers:
-        tournament = without_the_broken(specs, arranged, workers.timeout, listener) if skip_broken else arranged(specs)
+        tournament = (without_the_broken if skip_broken else with_everyone)(specs, arranged, workers.timeout, listener)
         count = tournament.setup.schedule.rounded_up(count)
         prepare(tournament)
         listener.begin("Playing", count)

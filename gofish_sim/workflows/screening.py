@@ -1,4 +1,4 @@
-"""`--skip-broken`: checking a run's entrants first, and arranging it without those that fail."""
+"""Arranging a run of all its entrants or, with `--skip-broken`, checking them and leaving out those that fail."""
 
 import shlex
 from collections.abc import Callable, Iterable, Sequence
@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from gofish_sim.errors import InputError, RunError
 from gofish_sim.players.entrant import Entrant
-from gofish_sim.players.loading import StrategySpec
+from gofish_sim.players.loading import StrategySpec, load_entrants, unused
+from gofish_sim.players.time_limit import loading_limit
 from gofish_sim.reports.checkup import Finding
 from gofish_sim.runs.progress import Progress
 from gofish_sim.runs.setup import rule_options
@@ -18,6 +19,21 @@ from gofish_sim.workflows.examiner import Examiner
 BUDGET = Budget(games=5000, seconds=2)
 
 Arrange = Callable[[Sequence[Entrant]], Tournament]
+
+
+def with_everyone(specs: Iterable[StrategySpec], arrange: Arrange, timeout: float, progress: Progress) -> Tournament:
+    """The tournament of all the entrants, with a warning for each file of a folder that has no part in it."""
+    sources: list[str] = []
+
+    def admit(source: str) -> bool:
+        sources.append(source)
+        return True
+
+    with loading_limit(timeout):
+        entrants = load_entrants(specs, admit)
+    for file in unused(sources, entrants):
+        progress.warn(f"{file} is left out, because it has no function marked @strategy.")
+    return arrange(entrants)
 
 
 def without_the_broken(

@@ -8,6 +8,7 @@ from gofish_sim.analysis.study_summary import Played
 from gofish_sim.errors import InputError, quoted
 from gofish_sim.game.presets import RulesSpec
 from gofish_sim.players.loading import StrategySpec
+from gofish_sim.players.time_limit import loading_limit
 from gofish_sim.reports.progress_bar import progress_for
 from gofish_sim.runs.chunks import prepare
 from gofish_sim.runs.files import discard_report, is_empty, locked, refuse_occupied, resumable
@@ -59,7 +60,8 @@ def study(
     request = _request(source, keys, switches or {}, vary or {})
     if resume and folder and games is None and not is_empty(folder):
         _keep_size(request, Outline.read(folder).games)
-    grid = lay_out(read_design(request))
+    with loading_limit(workers.timeout):
+        grid = lay_out(read_design(request))
     with progress_for(progress) as listener, workers:
         prepare(grid.cells[0].main.tournament)
         prepare(grid.cells[0].skill.tournament)
