@@ -1,9 +1,10 @@
 """`manifest.json`: what a results folder is a run of. It is data only, and reading it runs nothing."""
 
+import contextlib
 import functools
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -57,12 +58,7 @@ class Manifest:
 
     def differences(self, other: "Manifest") -> list[str]:
         """How the games of `other` would differ from these, in words."""
-        theirs = dict(other._facts())
-        changed = [(what, value, theirs[what]) for what, value in self._facts() if theirs.get(what, value) != value]
-        found = [
-            f"{what} has changed" if what.startswith("the source") else f"{what} was {quoted(old)}, now {quoted(new)}"
-            for what, old, new in changed
-        ]
+        found = changed_facts(dict(self._facts()), dict(other._facts()))
         return found or ([] if self.run_id == other.run_id else ["the strategies have changed"])
 
     def _facts(self) -> Iterator[tuple[str, Any]]:
@@ -89,11 +85,8 @@ class Manifest:
         document = read_manifest(folder)
         if document["kind"] != "run":
             raise InputError(f"{folder} holds a {document['kind']}, not a run.")
-        try:
+        with damage_reported(folder):
             return cls._parse(document)
-        except (InputError, KeyError, TypeError, AttributeError) as error:
-            reason = f"it has no {error}" if isinstance(error, KeyError) else str(error)
-            raise InputError(f"{folder / MANIFEST} is damaged: {reason}") from None
 
     @classmethod
     def _parse(cls, document: dict[str, Any]) -> Self:
@@ -126,6 +119,25 @@ class Manifest:
         return cls(
             Setup(rules, schedule, labels, specs, document["measures"], skipped, shared_decks), games, strategies
         )
+
+
+def changed_facts(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
+    """In words, each fact that both have and that is not the same in both."""
+    return [
+        f"{what} has changed" if what.startswith("the source") else f"{what} was {quoted(was)}, now {quoted(new[what])}"
+        for what, was in old.items()
+        if new.get(what, was) != was
+    ]
+
+
+@contextlib.contextmanager
+def damage_reported(folder: Path) -> Iterator[None]:
+    """Blame a folder's manifest for any missing or mistyped field that this block meets."""
+    try:
+        yield
+    except (InputError, KeyError, TypeError, AttributeError) as error:
+        reason = f"it has no {error}" if isinstance(error, KeyError) else str(error)
+        raise InputError(f"{folder / MANIFEST} is damaged: {reason}") from None
 
 
 def _storable(value: Any) -> Any:

@@ -27,6 +27,14 @@ def stored_chunks(store: Store, damaged: list[str]) -> Iterator[Chunk]:
             damaged.append(str(error))
 
 
+def recounted(store: Store, damaged: list[str]) -> Totals:
+    """The totals of every whole shard. The others are added to `damaged`."""
+    totals = Totals.empty(store.manifest.setup)
+    for chunk in stored_chunks(store, damaged):
+        totals += chunk
+    return totals
+
+
 def refuse_another_run(folder: Path, wanted: Manifest) -> None:
     """Check that the games in a folder are the first of those wanted."""
     stored = Manifest.read(folder)

@@ -54,7 +54,7 @@ def arrange(
 ) -> Tournament:
     """Check what a user asked for, and make a tournament of it."""
     chosen = load_rules(rules, switches)
-    seats = None if players is None else whole("The number of players", players, 2, MAX_PLAYERS)
+    seats = None if players is None else read_players(players)
     entrants, seating = load_entrants(strategies), None
     if not entrants:
         raise InputError("A tournament needs at least one strategy.")
@@ -72,6 +72,10 @@ def read_seed(seed: int | str) -> int:
 
 def read_games(games: int | float | str) -> int:
     return whole("The number of games", games, 1, MAX_GAMES)
+
+
+def read_players(players: object) -> int:
+    return whole("The number of players", players, 2, MAX_PLAYERS)
 
 
 def _one_table(seated: list[Entrant], players: int | None) -> tuple[list[Entrant], tuple[int, ...]]:

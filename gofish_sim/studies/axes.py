@@ -11,9 +11,10 @@ from typing import Any
 
 from gofish_sim.errors import InputError, quoted, unknown
 from gofish_sim.game.presets import ALIASES, PRESETS, is_preset, load_rules
-from gofish_sim.game.rules import MAX_PLAYERS, SWITCHES, Rules, spelled
-from gofish_sim.inputs import choose, folded, whole
+from gofish_sim.game.rules import SWITCHES, Rules, spelled
+from gofish_sim.inputs import choose, folded
 from gofish_sim.players.entrant import Entrant
+from gofish_sim.runs.tournament import read_players
 from gofish_sim.studies.request import KEYS, Given
 
 MAX_CELLS = 2_000
@@ -96,10 +97,6 @@ def _distinct(key: str, typed: Iterable[Any], read: Callable[[Any], Value]) -> t
             raise InputError(f"{key} is given the value {spelled(value)} twice.")
         values[value] = None
     return tuple(values)
-
-
-def read_players(value: object) -> int:
-    return whole("The number of players", value, 2, MAX_PLAYERS)
 
 
 def read_rules(typed: Any, given: Given) -> Rules:

@@ -11,7 +11,7 @@ from gofish_sim.errors import InputError, quoted
 from gofish_sim.game.rules import SWITCHES, spelled
 from gofish_sim.inputs import choose, whole
 from gofish_sim.players.entrant import Entrant
-from gofish_sim.runs.manifest import MANIFEST, Manifest, read_manifest, write_manifest
+from gofish_sim.runs.manifest import Manifest, changed_facts, damage_reported, read_manifest, write_manifest
 from gofish_sim.runs.tournament import read_games, read_seed
 from gofish_sim.studies.axes import MAX_CELLS, Settings, Value
 from gofish_sim.studies.grid import Cell, Grid, Skipped, described, part_name
@@ -32,6 +32,9 @@ class PlannedCell:
     rules: dict[str, Value]
     main: PlannedPart
     skill: PlannedPart
+
+    def facts(self) -> dict[str, Any]:
+        return {"players": self.players} | {f"the rule {key}": self.rules.get(key) for key in SWITCHES}
 
 
 @dataclass(frozen=True)
@@ -72,13 +75,7 @@ class Outline:
 
     def differences(self, other: "Outline") -> list[str]:
         """How the games of `other` would differ from these, in words. Its title and its number of games may."""
-        theirs = dict(other._facts())
-        changed = [(what, value, theirs[what]) for what, value in self._facts() if theirs.get(what, value) != value]
-        found = [
-            f"{what} has changed" if what.startswith("the source") else f"{what} was {quoted(old)}, now {quoted(new)}"
-            for what, old, new in changed
-        ]
-        return found or self._cell_differences(other)
+        return changed_facts(dict(self._facts()), dict(other._facts())) or self._cell_differences(other)
 
     def _facts(self) -> Iterator[tuple[str, Any]]:
         yield from {"the seed": self.seed, "table": self.table, "the list of varied settings": list(self.vary)}.items()
@@ -96,9 +93,7 @@ class Outline:
             if old is None or new is None or old.settings != new.settings:
                 return ["the rules or the players have changed, so that other cells can be played"]
             if (old.main.run_id, old.skill.run_id) != (new.main.run_id, new.skill.run_id):
-                pairs = {"players": (old.players, new.players)}
-                pairs |= {f"the rule {key}": (old.rules.get(key), new.rules[key]) for key in SWITCHES}
-                found = [f"{what} was {quoted(a)}, now {quoted(b)}" for what, (a, b) in pairs.items() if a != b]
+                found = changed_facts(old.facts(), new.facts())
                 return found or [f"the games of the cell {described(old.settings)} have changed"]
         return []
 
@@ -110,11 +105,8 @@ class Outline:
         document = read_manifest(folder)
         if document["kind"] != "study":
             raise InputError(f"{folder} holds a {quoted(document['kind'])}, not a study.")
-        try:
+        with damage_reported(folder):
             return cls(**{each.name: document[each.name] for each in fields(cls)} | _checked(document))
-        except (InputError, KeyError, TypeError, AttributeError) as error:
-            reason = f"it has no {error}" if isinstance(error, KeyError) else str(error)
-            raise InputError(f"{folder / MANIFEST} is damaged: {reason}") from None
 
 
 def _record(entrant: Entrant) -> dict[str, Any]:

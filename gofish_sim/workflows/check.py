@@ -23,7 +23,7 @@ from gofish_sim.reports.terminal import as_text
 from gofish_sim.runs.failures import StrategyError
 from gofish_sim.runs.setup import rule_options
 from gofish_sim.runs.totals import Totals
-from gofish_sim.runs.tournament import read_seed
+from gofish_sim.runs.tournament import read_players, read_seed
 from gofish_sim.runs.trials import Trial
 from gofish_sim.workflows.examination import Budget, Examination, failure
 from gofish_sim.workflows.examiner import Examiner
@@ -95,7 +95,7 @@ def _settings(
 ) -> list[Seated]:
     """Each set of rules with each number of players that it allows, the smallest tables first."""
     chosen = [load_rules(each, switches) for each in (PRESETS if rules is None else [rules])]
-    counts = range(2, MAX_PLAYERS + 1) if players is None else [whole("The number of players", players, 2, MAX_PLAYERS)]
+    counts = range(2, MAX_PLAYERS + 1) if players is None else [read_players(players)]
     settings, refusals = [], []
     for count, each in itertools.product(counts, chosen):
         try:

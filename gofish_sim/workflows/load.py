@@ -7,9 +7,8 @@ from gofish_sim.errors import InputError
 from gofish_sim.reports.progress_bar import progress_for
 from gofish_sim.runs.files import Unwritable, locked
 from gofish_sim.runs.manifest import Manifest, read_manifest
-from gofish_sim.runs.runner import stored_chunks
+from gofish_sim.runs.runner import recounted, stored_chunks
 from gofish_sim.runs.store import Store
-from gofish_sim.runs.totals import Totals
 from gofish_sim.workflows.comparison import Comparison, load_comparison
 from gofish_sim.workflows.results import Results
 from gofish_sim.workflows.study_folder import load_study
@@ -49,10 +48,8 @@ def report(folder: str | os.PathLike[str], *, progress: bool = False) -> Stored:
 
 
 def load_run(folder: Path) -> Results:
-    store = Store(folder, Manifest.read(folder))
-    totals, damaged = Totals.empty(store.manifest.setup), list[str]()
-    for chunk in stored_chunks(store, damaged):
-        totals += chunk
+    store, damaged = Store(folder, Manifest.read(folder)), list[str]()
+    totals = recounted(store, damaged)
     if not totals.tally.games:
         lost = f" Damaged or missing: {', '.join(damaged[:5])}." if damaged else ""
         command = store.manifest.setup.command(store.manifest.games, "--out", str(folder), "--resume")

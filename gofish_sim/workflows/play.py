@@ -16,7 +16,6 @@ from gofish_sim.game.presets import DEFAULT_RULES, RulesSpec, load_rules
 from gofish_sim.game.rules import MAX_PLAYERS
 from gofish_sim.game.streams import Rng
 from gofish_sim.game.view import View
-from gofish_sim.inputs import whole
 from gofish_sim.players.entrant import Entrant
 from gofish_sim.players.loading import StrategySpec, as_specs, load_entrants
 from gofish_sim.players.strategy import Mind, strategy
@@ -28,7 +27,7 @@ from gofish_sim.reports.text import counted, printable
 from gofish_sim.runs.failures import StrategyError
 from gofish_sim.runs.match import Match
 from gofish_sim.runs.setup import rule_options
-from gofish_sim.runs.tournament import Tournament, read_seed
+from gofish_sim.runs.tournament import Tournament, read_players, read_seed
 from gofish_sim.workflows.sitting import Left, Sitting
 from gofish_sim.workflows.tutorial import teach
 from gofish_sim.workflows.typed_asks import how_to_ask
@@ -75,7 +74,7 @@ def arrange_table(
     """The one table of the person and the bots."""
     chosen, bots = load_rules(rules, switches), load_entrants(as_specs(strategies) or [DEFAULT_BOT])
     usual = min(max(len(bots) + 1, chosen.min_players), MAX_PLAYERS)
-    seats = whole("The number of players", usual if players is None else players, 2, MAX_PLAYERS)
+    seats = read_players(usual if players is None else players)
     if len(bots) >= seats:
         raise InputError(
             f"You and {counted(len(bots), 'bot')} make {len(bots) + 1} players, and the table seats {seats}."

@@ -9,9 +9,8 @@ from gofish_sim.errors import InputError
 from gofish_sim.reports.text import printable
 from gofish_sim.runs.files import is_empty
 from gofish_sim.runs.manifest import Manifest
-from gofish_sim.runs.runner import stored_chunks
+from gofish_sim.runs.runner import recounted
 from gofish_sim.runs.store import Store
-from gofish_sim.runs.totals import Totals
 from gofish_sim.studies.outline import Outline, PlannedPart
 from gofish_sim.workflows.study_results import StudyResults
 
@@ -33,9 +32,7 @@ def _recounted(folder: Path, part: PlannedPart, damaged: list[str]) -> Played | 
     manifest = Manifest.read(folder)
     if manifest.run_id != part.run_id or manifest.setup.measures != part.name.startswith("cells"):
         raise InputError(f"{folder} holds a run that is not part of this study.")
-    totals = Totals.empty(manifest.setup)
-    for chunk in stored_chunks(Store(folder, manifest), damaged):
-        totals += chunk
+    totals = recounted(Store(folder, manifest), damaged)
     if not totals.tally.games:
         return None
     return Played.of(summarize(totals.setup, totals.tally, part.games), totals.setup, totals.tally)
