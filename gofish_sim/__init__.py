@@ -19,12 +19,13 @@ if TYPE_CHECKING:
     from gofish_sim.workflows.comparison import Comparison
     from gofish_sim.workflows.list_rules import list_rules
     from gofish_sim.workflows.list_strategies import list_strategies
+    from gofish_sim.workflows.list_studies import list_studies
     from gofish_sim.workflows.load import load, report
     from gofish_sim.workflows.new import new
     from gofish_sim.workflows.play import play
     from gofish_sim.workflows.replay import Replay, replay
     from gofish_sim.workflows.results import Results
-    from gofish_sim.workflows.run import run
+    from gofish_sim.workflows.run import Interrupted, run
     from gofish_sim.workflows.study import study
     from gofish_sim.workflows.study_results import StudyResults
     from gofish_sim.workflows.tune import tune
@@ -40,12 +41,13 @@ _HOMES = {
     "players.helpers": "best_ask chance legal_asks open_asks recall sure_asks unseen",
     "players.lookahead": "rollout sample_hands",
     "players.strategy": "Mind bounded strategy",
-    "workflows.run": "run",
+    "workflows.run": "Interrupted run",
     "workflows.results": "Results",
     "workflows.compare": "compare",
     "workflows.comparison": "Comparison",
     "workflows.list_rules": "list_rules",
     "workflows.list_strategies": "list_strategies",
+    "workflows.list_studies": "list_studies",
     "workflows.study": "study",
     "workflows.study_results": "StudyResults",
     "workflows.load": "load report",

@@ -2,9 +2,11 @@
 
 import math
 import numbers
+import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
+from pathlib import Path
 
 from gofish_sim.errors import InputError, quoted, unknown
 
@@ -76,9 +78,22 @@ def real(what: str, value: object, low: float = -math.inf, high: float = math.in
 def truth(what: str, value: object) -> bool:
     """True or false, also typed yes/no, on/off or 1/0."""
     word = value.strip().lower() if isinstance(value, str) else quoted(value).lower()
+    word = {"np.true_": "true", "np.false_": "false"}.get(word, word)  # NumPy's, without the wait for importing it
     if word not in _TRUTHS:
         raise InputError(f"{what} must be true or false, not {quoted(value)}.")
     return _TRUTHS[word]
+
+
+def user_path(path: str | os.PathLike[str]) -> Path:
+    """A path in which `~` is the home folder, as it is in a shell."""
+    return Path(os.path.expanduser(path))
+
+
+def switch_values(switches: Mapping[str, object]) -> Mapping[str, object]:
+    """The `switches` argument of a Python call, which must be a dictionary."""
+    if not isinstance(switches, Mapping):
+        raise InputError(f"switches maps each switch to its value, as in {{'hand_size': 5}}, not {quoted(switches)}.")
+    return switches
 
 
 def assignments(what: str, items: Iterable[str]) -> dict[str, str]:

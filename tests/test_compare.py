@@ -174,15 +174,15 @@ def test_a_damaged_manifest_is_refused(no_report, change):
         gofish_sim.load("out")
 
 
-@pytest.mark.parametrize("margin", ["0.5%", " 0.5 % ", "0.005", 0.005])
-def test_half_a_point_may_be_a_percentage_or_a_fraction(margin):
+@pytest.mark.parametrize("margin", ["0.5%", " 0.5 % ", "0.5", 0.5, "0.005", 0.005])
+def test_half_a_point_may_be_a_percentage_points_or_a_fraction(margin):
     assert gofish_sim.compare("random", "memory", margin=margin, games=2).to_dict()["margin"] == 0.005
 
 
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        *((["memory", "--margin", margin], "Half a point is 0.5% or 0.005") for margin in ("0.5", "-1%", "nan", "%")),
+        *((["memory", "--margin", margin], "Half a point is 0.5% or 0.005") for margin in ("101", "-1%", "nan", "%")),
         (["memroy"], "Did you mean 'memory'"),
         (["memory", "--against", "random", "--against", "memory", "--players", 2], "has room for 1"),
         (["memory", "--games", 0], "number of games"),

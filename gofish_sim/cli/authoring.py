@@ -39,6 +39,9 @@ def check(
         str | None, option("--games", "N", GAME, "Games at each table; as many as time allows unless given.")
     ] = None,
     seed: options.Seed = "0",
+    jobs: Annotated[
+        str | None, option("--jobs", "N", WORK, "The most workers to keep busy; a check needs one.")
+    ] = None,
     timeout: Annotated[
         str | None,
         option("--timeout", "SECONDS", WORK, "Fail a game that takes this long; 30 unless given, 0 for never."),
@@ -62,6 +65,7 @@ def check(
             players=players,
             games=games,
             seed=seed,
+            jobs=jobs,
             timeout=timeout,
             progress=True,
         )

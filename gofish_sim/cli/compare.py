@@ -13,7 +13,7 @@ from gofish_sim.game.presets import DEFAULT_RULES
 
 AGAINST = "Seat A and then B with this opponent, on the same deals. Repeatable; opponents repeat to fill the table."
 PLAYERS = "Seats at the table; 2, or one more than the opponents, unless given."
-MARGIN = "Win rates closer than this are equivalent. Half a point is 0.5% or, as a fraction, 0.005."
+MARGIN = "Win rates closer than this are equivalent. The default, half a point, is 0.5%, 0.5 or 0.005."
 RESUME = "Finish the comparison in --out, or take it to more --games or a smaller --margin."
 
 
@@ -24,8 +24,8 @@ def compare(
     rules: options.Rules = DEFAULT_RULES,
     set_: options.Set = None,
     players: Annotated[str | None, option("--players", "N", GAME, PLAYERS)] = None,
-    margin: Annotated[str, option("--margin", "RATE", GAME, MARGIN)] = "0.5%",
-    games: Annotated[str, option("--games", "N", GAME, "The most games to play.")] = "5M",
+    margin: Annotated[str | None, option("--margin", "RATE", GAME, MARGIN)] = None,
+    games: Annotated[str | None, option("--games", "N", GAME, "The most games to play; 5M unless given.")] = None,
     seed: options.Seed = "0",
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
@@ -52,7 +52,7 @@ def compare(
         comparison = gofish_sim.compare(
             a,
             b,
-            against=against,
+            against=options.strategy_lists(against),
             rules=rules,
             switches=options.switches(set_),
             players=players,

@@ -7,6 +7,7 @@ import typer
 import gofish_sim
 from gofish_sim.cli import options
 from gofish_sim.cli.output import console, print_json, stdout_kept_clean
+from gofish_sim.errors import InputError
 from gofish_sim.reports import listings
 from gofish_sim.reports.terminal import show
 
@@ -14,26 +15,32 @@ from gofish_sim.reports.terminal import show
 def strategies(as_json: options.Json = False) -> None:
     """List the built-in and installed strategies, with their parameters."""
     with stdout_kept_clean(as_json):
-        listed = gofish_sim.list_strategies()
+        listing = gofish_sim.list_strategies()
     if as_json:
-        print_json({"strategies": listed})
+        print_json(listing)
     else:
-        show(console(), listings.strategies(listed))
+        show(console(), listings.strategies(listing["strategies"]))
 
 
 def rules(
     name: Annotated[str | None, typer.Argument(metavar="NAME|FILE", help="A preset or a rules file to show.")] = None,
+    rules: options.RulesIfGiven = None,
     set_: options.Set = None,
+    players: Annotated[
+        str | None, options.option("--players", "N", options.GAME, "Show the rules as this many would play them.")
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """List the presets and rule switches, or show one set of rules in full.
 
     Examples:
       gofish-sim rules
-      gofish-sim rules solitaire365
+      gofish-sim rules solitaire365 --players 4
       gofish-sim rules house.toml
     """
-    listing = gofish_sim.list_rules(name, options.switches(set_))
+    if name is not None and rules not in (None, name):
+        raise InputError("Name the rules once: as the argument, or with --rules.")
+    listing = gofish_sim.list_rules(rules if name is None else name, options.switches(set_), players=players)
     if as_json:
         print_json(listing)
     else:

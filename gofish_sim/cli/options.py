@@ -1,5 +1,6 @@
 """Options that mean the same in every command. Numbers arrive as text, so that `1M` and `1e6` can be read."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,15 +17,24 @@ def option(name: str, metavar: str | None, panel: str, help: str) -> Any:
     return typer.Option(name, metavar=metavar, help=help, rich_help_panel=panel)
 
 
-Rules = Annotated[str, option("--rules", "NAME|FILE", GAME, "A preset (see 'gofish-sim rules') or a TOML file.")]
+_RULES = option("--rules", "NAME|FILE", GAME, "A preset (see 'gofish-sim rules') or a TOML file.")
+_SEED = option("--seed", "N", GAME, "The same seed gives the same games.")
+
+Rules = Annotated[str, _RULES]
+RulesIfGiven = Annotated[str | None, _RULES]
 Set = Annotated[list[str] | None, option("--set", "KEY=VALUE", GAME, "Change one rule switch. Repeatable.")]
 Players = Annotated[str | None, option("--players", "N", GAME, "Seats at each table; 2 unless given.")]
-Seed = Annotated[str, option("--seed", "N", GAME, "The same seed gives the same games.")]
+Seed = Annotated[str, _SEED]
+SeedIfGiven = Annotated[str | None, _SEED]
 Jobs = Annotated[str | None, option("--jobs", "N", WORK, "Workers; one for each usable core unless given.")]
 Scheduler = Annotated[str | None, option("--scheduler", "ADDRESS", WORK, "Play on this Dask cluster.")]
 Timeout = Annotated[
     str | None,
     option("--timeout", "SECONDS", WORK, "Give up when no game finishes for this long; 120 unless given, 0 for never."),
+]
+AskTimeout = Annotated[
+    str | None,
+    option("--timeout", "SECONDS", WORK, "Give up on a bot that thinks for this long; 120 unless given, 0 for never."),
 ]
 Out = Annotated[
     Path | None, option("--out", "DIR", OUTPUT, "A folder for the results; a new one under results/ unless given.")
@@ -38,8 +48,12 @@ def switches(settings: list[str] | None) -> dict[str, str]:
     return assignments("--set", settings or [])
 
 
+def strategy_lists(values: list[str] | None) -> list[str]:
+    """The strategies of a repeatable option. Commas separate them, except in a path or a value with a colon."""
+    lists = ([value] if ":" in value or os.path.exists(value) else value.split(",") for value in values or [])
+    return [strategy.strip() for each in lists for strategy in each]
+
+
 def refuse_conflicts(out: Path | None, no_save: bool, resume: bool) -> None:
     if no_save and (out or resume):
         raise InputError(f"--no-save writes nothing, so it cannot go with {'--out' if out else '--resume'}.")
-    if resume and not out:
-        raise InputError("To resume, name the run's folder with --out.")

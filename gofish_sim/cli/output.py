@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any
 from rich.console import Console
 
 from gofish_sim.cli.options import refuse_conflicts
+from gofish_sim.errors import InputError
 from gofish_sim.reports.blocks import Command
 from gofish_sim.reports.terminal import show
-from gofish_sim.runs.files import is_empty, new_folder, to_json
+from gofish_sim.runs.files import RESULTS, Unwritable, is_empty, new_folder, to_json
 
 if TYPE_CHECKING:
     from gofish_sim.workflows.reported import Reported
@@ -61,12 +62,17 @@ def stdout_kept_clean(as_json: bool) -> Iterator[None]:
 def destination(kind: str, out: Path | None, no_save: bool, resume: bool = False) -> Iterator[Path | None]:
     """The folder that `--out` and `--no-save` ask for. One that we chose is removed again if nothing was put in it."""
     refuse_conflicts(out, no_save, resume)
-    if out or no_save:
+    if out or no_save or resume:
         yield out
         return
-    folder = new_folder(kind)
+    had_parent, folder = os.path.lexists(RESULTS), new_folder(kind)
     try:
         yield folder
+    except Unwritable as error:
+        raise InputError(f"{error} Choose a folder with --out.") from None
     finally:
         if is_empty(folder):
             shutil.rmtree(folder, ignore_errors=True)
+            if not had_parent:
+                with contextlib.suppress(OSError):  # another command may be using it by now
+                    RESULTS.rmdir()

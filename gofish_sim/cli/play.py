@@ -26,11 +26,18 @@ def play(
     tutorial: Annotated[
         bool, options.option("--tutorial", None, options.GAME, "Learn the rules on a prepared deal first.")
     ] = False,
+    timeout: options.AskTimeout = None,
 ) -> None:
     """Play a game yourself against bots; by default one counting."""
     _prepare_input()
     gofish_sim.play(
-        strategies or (), rules=rules, switches=options.switches(set_), players=players, seed=seed, tutorial=tutorial
+        strategies or (),
+        rules=rules,
+        switches=options.switches(set_),
+        players=players,
+        seed=seed,
+        tutorial=tutorial,
+        timeout=timeout,
     )
 
 

@@ -18,7 +18,7 @@ UNEXPLAINED = "A strategy may depend on more than its view, mind and rng, or ano
 
 
 def replay(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run's results folder.")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder of a run or a comparison.")],
     game: Annotated[str, typer.Argument(metavar="GAME", help=GAME_HELP)],
     strategies: Annotated[list[str] | None, options.option("--strategy", "FILE", options.GAME, STRATEGY_HELP)] = None,
     seat: Annotated[
@@ -28,6 +28,7 @@ def replay(
         Path | None,
         options.option("--chart", "FILE", options.OUTPUT, "Draw hand sizes and books over time: .png, .svg or .pdf."),
     ] = None,
+    timeout: options.AskTimeout = None,
     as_json: options.Json = False,
 ) -> None:
     """Tell one stored game, ask by ask."""
@@ -37,7 +38,9 @@ def replay(
         chart_format(chart)
     confirm = _confirmed if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty() else None
     with stdout_kept_clean(as_json):
-        told = gofish_sim.replay(folder, game, seat=seat, strategies=strategies or (), confirm=confirm, progress=True)
+        told = gofish_sim.replay(
+            folder, game, seat=seat, strategies=strategies or (), confirm=confirm, timeout=timeout, progress=True
+        )
     if chart:
         told.save_chart(chart)
     print_json(told.to_dict()) if as_json else console().print(told)

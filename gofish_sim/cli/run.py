@@ -9,12 +9,11 @@ import gofish_sim
 from gofish_sim.cli import options
 from gofish_sim.cli.interrupts import interrupt_explained
 from gofish_sim.cli.output import destination, print_results, stdout_kept_clean
-from gofish_sim.game.presets import DEFAULT_RULES
 
 
 def run(
     strategies: Annotated[list[str] | None, typer.Argument(metavar="STRATEGY", help=options.STRATEGY_HELP)] = None,
-    rules: options.Rules = DEFAULT_RULES,
+    rules: options.RulesIfGiven = None,
     set_: options.Set = None,
     players: options.Players = None,
     table: Annotated[
@@ -24,7 +23,7 @@ def run(
         str | None,
         options.option("--games", "N", options.GAME, "Games in all, rounded up to whole rounds; 1M unless given."),
     ] = None,
-    seed: options.Seed = "0",
+    seed: options.SeedIfGiven = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     timeout: options.Timeout = None,
@@ -52,14 +51,12 @@ def run(
         interrupt_explained(folder, as_json),
         stdout_kept_clean(as_json),
     ):
-        from gofish_sim.workflows.run import DEFAULT_STRATEGIES
-
         results = gofish_sim.run(
-            strategies or DEFAULT_STRATEGIES,
+            strategies or None,
             rules=rules,
             switches=options.switches(set_),
             players=players,
-            table=table,
+            table=table or None,
             games=games,
             seed=seed,
             jobs=jobs,

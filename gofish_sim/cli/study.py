@@ -9,8 +9,10 @@ import gofish_sim
 from gofish_sim.cli import options
 from gofish_sim.cli.interrupts import interrupt_explained
 from gofish_sim.cli.options import GAME, option
-from gofish_sim.cli.output import destination, print_results, stdout_kept_clean
+from gofish_sim.cli.output import console, destination, print_json, print_results, stdout_kept_clean
 from gofish_sim.inputs import assignments
+from gofish_sim.reports import listings
+from gofish_sim.reports.terminal import show
 
 STUDY = "The study"
 Source = Annotated[
@@ -42,12 +44,12 @@ def study(
     headline: Headline = None,
     title: Title = None,
     dry_run: DryRun = False,
-    rules: Annotated[str | None, option("--rules", "NAME|FILE", GAME, "A preset or a TOML file.")] = None,
+    rules: options.RulesIfGiven = None,
     set_: options.Set = None,
     players: options.Players = None,
     table: Annotated[bool, option("--table", None, GAME, "The strategies are one table, a seat each.")] = False,
     games: Annotated[str | None, option("--games", "N", GAME, "Games in each cell; 100k unless given.")] = None,
-    seed: Annotated[str | None, option("--seed", "N", GAME, "The same seed gives the same games.")] = None,
+    seed: options.SeedIfGiven = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     timeout: options.Timeout = None,
@@ -67,8 +69,13 @@ def study(
       gofish-sim study --vary players=2..4 --vary lucky_draw=true,false
       gofish-sim study --strategy memory --strategy random --vary span=0,5,20
     """
+    wishes = (source, strong_player, headline, title, rules, players, games, seed, out)
+    if all(each is None for each in wishes) and not any((vary, strategies, set_, table, dry_run, resume)):
+        listing = gofish_sim.list_studies()
+        print_json(listing) if as_json else show(console(), listings.studies(listing["studies"]))
+        return
     with (
-        destination("study", out, no_save or (dry_run and not out), resume) as folder,
+        destination("study", out, no_save or (dry_run and not (out or resume)), resume) as folder,
         interrupt_explained(None if dry_run else folder, as_json),
         stdout_kept_clean(as_json),
     ):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 
 from gofish_sim.errors import InputError, quoted
-from gofish_sim.inputs import LARGEST, choose, truth, whole
+from gofish_sim.inputs import LARGEST, choose, switch_values, truth, whole
 
 MAX_PLAYERS = 10
 MAX_RANKS = 16
@@ -75,7 +75,7 @@ class Rules:
     def changed(self, switches: Mapping[str, object]) -> Self:
         """These rules with some switches set, their names and values as a user typed them."""
         values: dict[str, Any] = {}
-        for typed, value in switches.items():
+        for typed, value in switch_values(switches).items():
             key = choose("rule switch", typed, SWITCHES)
             values[key] = SWITCHES[key].read(key, value)
         return replace(self, **values)

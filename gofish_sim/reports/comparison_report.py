@@ -18,7 +18,8 @@ METHOD = (
 
 def screen(summary: Summary, duel: Duel) -> list[Block]:
     heading = Heading(conditions(summary["games"], duel.setups[0]))
-    return [heading, _records(summary), *warnings(summary), Paragraph(finding(summary), "finding")]
+    margin = Paragraph(f"The margin is {points(summary['margin'])} of win rate.", "note")
+    return [heading, _records(summary), margin, *warnings(summary), Paragraph(finding(summary), "finding")]
 
 
 def page(summary: Summary, duel: Duel, folder: Path) -> list[Block]:

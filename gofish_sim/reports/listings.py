@@ -1,4 +1,4 @@
-"""The lists of strategies and of rules, laid out for the terminal."""
+"""The lists of strategies, studies and rules, laid out for the terminal."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -29,6 +29,12 @@ def _lines(strategy: Record) -> list[str]:
         defaults = (f"{key}={spelled(each['default'])}" for key, each in parameters.items())
         lines.append(f"Parameters: {', '.join(defaults)}")
     return lines
+
+
+def studies(listed: Sequence[Record]) -> list[Block]:
+    rows = [[each["name"], each["title"]] for each in listed]
+    usage = "Run one with 'gofish-sim study NAME'. For a study of your own, name a TOML file or give --vary KEY=A,B."
+    return [Table("", ["Study", "Question"], rows, text_columns=2), Paragraph(usage)]
 
 
 def rules(listing: Record) -> list[Block]:

@@ -4,6 +4,7 @@ import contextlib
 import contextvars
 import ctypes
 import functools
+import math
 import pickle
 import sys
 import threading
@@ -14,6 +15,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from gofish_sim.errors import InputError, RunError
+from gofish_sim.game.loop import Ask
 from gofish_sim.players.entrant import unpacked
 from gofish_sim.runs.batch import engine
 from gofish_sim.runs.failures import strategy_error
@@ -101,6 +103,16 @@ def play_table(
         return strategy_error(table, error)
     rows = table.rows[: table.batch.index - table.start]
     return chunk_of(table.setup, table.start, rows, keep_rows=keep_rows, seconds=time.perf_counter() - watch.began)
+
+
+def timely_choice(table: Table, timeout: float) -> Ask | None:
+    """The ask that the seated strategy chooses, or None if it takes more than `timeout` seconds."""
+    watch = _Watch(table, timeout, math.inf, threading.Event())
+    try:
+        return off_main_thread(table.choice, watch)
+    except _Stuck:
+        watch.end_strategy()
+        return None
 
 
 def _failure_of(table: Table) -> BaseException | None:

@@ -14,6 +14,7 @@ from typing import Any
 from gofish_sim.errors import InputError, RunError
 
 LOCK = ".lock"
+RESULTS = Path("results")
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
@@ -68,8 +69,11 @@ def to_json(value: Any) -> str:
     return json.dumps(value, indent=2, allow_nan=False) + "\n"
 
 
-def new_folder(kind: str, parent: Path = Path("results")) -> Path:
-    """Make a folder that no other run has, named by the time."""
+def new_folder(kind: str, parent: Path = RESULTS) -> Path:
+    """Make a folder that no other run has, named by the time.
+
+    If it cannot be made, `locked` will say so, after any mistake in the input has been reported.
+    """
     stem = f"{kind}-{time.strftime('%Y%m%d-%H%M%S')}"
     for number in itertools.count(1):
         folder = parent / (stem if number == 1 else f"{stem}-{number}")
@@ -78,7 +82,7 @@ def new_folder(kind: str, parent: Path = Path("results")) -> Path:
             return folder
         except OSError as error:
             if not (isinstance(error, FileExistsError) and os.path.lexists(folder)):
-                raise InputError(f"Cannot make {folder}: {error.strerror}. Choose a folder with --out.") from None
+                return folder
     raise AssertionError
 
 

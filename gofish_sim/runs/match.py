@@ -9,7 +9,7 @@ from gofish_sim.game.loop import Ask, is_legal
 from gofish_sim.game.state import PLAYING, blank_game, copy_seen
 from gofish_sim.game.view import View
 from gofish_sim.runs.batch import NO_ASK
-from gofish_sim.runs.chunks import off_main_thread, prepare
+from gofish_sim.runs.chunks import prepare, timely_choice
 from gofish_sim.runs.failures import strategy_error, why_illegal
 from gofish_sim.runs.rows import SEATS, Rows
 from gofish_sim.runs.table import IllegalAsk, Player, Table
@@ -28,7 +28,9 @@ class Match:
         index: int = 0,
         deck: Sequence[int] | None = None,
         players: Sequence[Player] | None = None,  # from `prepare`, to save the work over many matches
+        timeout: float = 0,  # the seconds that a strategy may take over one ask; 0 for no limit
     ) -> None:
+        self._timeout = timeout
         self._table = table = Table(tournament, players or prepare(tournament), index, index + 1, by_hand=True)
         self.game, self.setup, rules = table.game, tournament.setup, tournament.rules
         if deck is not None:
@@ -70,13 +72,15 @@ class Match:
     def step(self) -> Ask:
         """Make the ask that the seated strategy chooses."""
         try:
-            target, rank = off_main_thread(self._table.choice)
-            if not is_legal(self.game, target, rank):
-                raise IllegalAsk(target, rank)
+            ask = timely_choice(self._table, self._timeout)
+            if ask and not is_legal(self.game, *ask):
+                raise IllegalAsk(*ask)
         except (Exception, SystemExit) as error:
             raise strategy_error(self._table, error) from None
-        self._advance(target, rank)
-        return target, rank
+        if ask is None:
+            raise strategy_error(self._table, None, self._timeout)
+        self._advance(*ask)
+        return ask
 
     def _advance(self, target: int, rank: int) -> None:
         self._table.advance(ctypes.addressof(self._table.batch), target, rank)

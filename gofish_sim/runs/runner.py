@@ -35,11 +35,13 @@ def recounted(store: Store, damaged: list[str]) -> Totals:
     return totals
 
 
-def refuse_another_run(folder: Path, wanted: Manifest) -> None:
-    """Check that the games in a folder are the first of those wanted."""
+def refuse_another_run(folder: Path, wanted: Manifest, command: str = "") -> None:
+    """Check that the games in a folder are the first of those wanted. `command` is one that would resume them."""
     stored = Manifest.read(folder)
     if differences := stored.differences(wanted):
-        raise InputError(f"Cannot resume {folder}, which holds a different run: {'; '.join(differences[:6])}.")
+        stands_alone = not (stored.setup.shared_decks or stored.setup.measures)  # as no part of a study or comparison
+        advice = f"\nTo resume it as it was: {command}" if command and stands_alone else ""
+        raise InputError(f"Cannot resume {folder}, which holds a different run: {'; '.join(differences[:6])}.{advice}")
     if wanted.games < stored.games and wanted.games < (end := Store(folder, stored).end()):
         raise InputError(f"{folder} already holds {end:,} games. Resume it with at least that many --games.")
 

@@ -21,6 +21,15 @@ DEFAULT_TIMEOUT = 120.0
 MAX_JOBS = 1024
 
 
+def read_jobs(jobs: int | str | None) -> int:
+    """A number of workers. None stands for every usable core, and so does the number -1, as in joblib."""
+    return int(joblib.cpu_count()) if jobs in (None, -1) else whole("The number of jobs", jobs, 1, MAX_JOBS)
+
+
+def read_timeout(timeout: float | str | None, default: float = DEFAULT_TIMEOUT) -> float:
+    return default if timeout is None else real("The timeout", timeout, 0, 1e6)
+
+
 class Workers:
     """Compiled strategies run on threads, which need no start-up; plain-Python ones in processes.
 
@@ -30,9 +39,7 @@ class Workers:
     def __init__(
         self, jobs: int | str | None = None, timeout: float | str | None = None, scheduler: str | None = None
     ) -> None:
-        self.jobs = joblib.cpu_count() if jobs is None else whole("The number of jobs", jobs, 1, MAX_JOBS)
-        self.timeout = DEFAULT_TIMEOUT if timeout is None else real("The timeout", timeout, 0, 1e6)
-        self.scheduler = scheduler
+        self.jobs, self.timeout, self.scheduler = read_jobs(jobs), read_timeout(timeout), scheduler
         self._processes = Processes(self.jobs, self.timeout)
         wait = WAIT_FOR_WORKERS if timeout is None else self.timeout
         self._cluster = None if scheduler is None else Cluster(scheduler, self.timeout, wait)

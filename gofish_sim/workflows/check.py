@@ -1,6 +1,5 @@
 """Trying a strategy before trusting it."""
 
-import copy
 import itertools
 import os
 import shlex
@@ -12,21 +11,22 @@ from gofish_sim.analysis.summary import named, win_rate
 from gofish_sim.errors import InputError
 from gofish_sim.game.presets import PRESETS, RulesSpec, load_rules
 from gofish_sim.game.rules import MAX_PLAYERS, Rules, spelled
-from gofish_sim.inputs import real, whole
+from gofish_sim.inputs import whole
 from gofish_sim.players.loading import StrategySpec, as_specs
 from gofish_sim.reports import checkup
 from gofish_sim.reports.blocks import Block
 from gofish_sim.reports.checkup import Finding
 from gofish_sim.reports.progress_bar import progress_for
 from gofish_sim.reports.rules import rules_name
-from gofish_sim.reports.terminal import as_text
 from gofish_sim.runs.failures import StrategyError
 from gofish_sim.runs.setup import rule_options
 from gofish_sim.runs.totals import Totals
 from gofish_sim.runs.tournament import read_players, read_seed
 from gofish_sim.runs.trials import Trial
+from gofish_sim.runs.workers import read_jobs, read_timeout
 from gofish_sim.workflows.examination import Budget, Examination, failure
 from gofish_sim.workflows.examiner import Examiner
+from gofish_sim.workflows.reported import Shown
 
 LADDER = ("random", "memory", "counting", "expert")  # search is too slow to meet in a quick check
 DEFAULT_TIMEOUT = 30.0
@@ -37,32 +37,26 @@ MAX_GAMES = 1_000_000
 Seated = tuple[Rules, int]  # rules that are settled for a number of players
 
 
-class Checkup:
+class Checkup(Shown):
     """What `check` found. `passed` is whether every strategy passed every test."""
 
     def __init__(self, strategies: list[dict[str, Any]]) -> None:
         self.passed = all(each["passed"] for each in strategies)
         self._summary = {"passed": self.passed, "strategies": strategies}
 
-    def to_dict(self) -> dict[str, Any]:
-        """The findings, as `--json` prints them."""
-        return copy.deepcopy(self._summary)
-
-    def __repr__(self) -> str:
-        return as_text(self._screen())
-
     def _screen(self) -> list[Block]:
         return checkup.screen(self._summary)
 
 
 def check(
-    strategy: Iterable[StrategySpec] | StrategySpec,
+    strategies: Iterable[StrategySpec] | StrategySpec,
     *,
     rules: RulesSpec | None = None,
     switches: Mapping[str, object] | None = None,
     players: int | str | None = None,
     games: int | float | str | None = None,
     seed: int | str = 0,
+    jobs: int | str | None = None,
     timeout: float | str | None = None,
     progress: bool = False,
 ) -> Checkup:
@@ -70,16 +64,18 @@ def check(
 
     It is tried under every preset and for every number of players, unless `rules` or `players` chooses. Each table
     plays `games` games, or else as many as the strategy's speed allows. A file or a folder may hold several strategies.
+    `jobs` is a cap on busy workers, which a check always keeps: it plays on one at a time.
     """
+    read_jobs(jobs)
     trials = _trials(_settings(rules, switches, players), read_seed(seed))
     count = None if games is None else whole("The number of games", games, 1, MAX_GAMES)
     budgets = (Budget(count), Budget(count)) if count else (USUAL_BUDGET, USUAL_RUNG_BUDGET)
-    seconds = DEFAULT_TIMEOUT if timeout is None else real("The timeout", timeout, 0, 1e6)
+    seconds = read_timeout(timeout, DEFAULT_TIMEOUT)
     given = {"--players": players, "--games": games, "--seed": trials[0].seed or None, "--timeout": timeout}
     options = [word for name, value in given.items() if value is not None for word in (name, str(value))]
     options += _rule_options(rules, switches, trials[0])
     with progress_for(progress) as listener, Examiner(seconds) as examiner:
-        entrants, unloaded = examiner.load(as_specs(strategy))
+        entrants, unloaded = examiner.load(as_specs(strategies))
         reports = [_report(source, [fault]) for source, fault in unloaded.items()]
         for entrant in entrants:
             listener.note(f"Checking {entrant.label}.")

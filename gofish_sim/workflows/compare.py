@@ -27,7 +27,8 @@ from gofish_sim.workflows.comparison import Comparison, cut_run, read_settings, 
 from gofish_sim.workflows.run import Interrupted, checked_folder
 
 Stream = Generator[Chunk, None, None]
-LARGEST_BARE_MARGIN = 0.2  # whoever types a larger number means points
+DEFAULT_MARGIN, DEFAULT_CAP = 0.005, 5_000_000
+LARGEST_FRACTION = 0.2  # whoever types a larger number means points
 SHARED_NAME = "(compared)"  # keys the decks in place of A's name and of B's, and is no function's name
 
 
@@ -39,8 +40,8 @@ def compare(
     rules: RulesSpec = DEFAULT_RULES,
     switches: Mapping[str, object] | None = None,
     players: int | str | None = None,
-    margin: float | str = 0.005,
-    games: int | float | str = 5_000_000,
+    margin: float | str | None = None,
+    games: int | float | str | None = None,
     seed: int | str = 0,
     jobs: int | str | None = None,
     out: str | os.PathLike[str] | None = None,
@@ -51,10 +52,12 @@ def compare(
 ) -> Comparison:
     """Play A and B head to head, or each in turn `against` some opponents on the same deals, until the answer is known.
 
-    Win rates closer than `margin`, a fraction or text such as "0.5%", are equivalent. `games` is a cap. The other
-    arguments are those of `run`, and nothing is written unless `out` names a folder.
+    Win rates closer than `margin` are equivalent: half a point is "0.5%", 0.5 or 0.005. `games` is a cap. Unless given
+    they are half a point and five million, or with `resume` as they were. The other arguments are those of `run`, and
+    nothing is written unless `out` names a folder.
     """
-    near, cap, folder = read_margin(margin), read_games(games), checked_folder(out, resume)
+    folder = checked_folder(out, resume)
+    near, cap = _limits(margin, games, folder if resume else None)
     with loading_limit(Workers(jobs, timeout).timeout):
         pair, opponents = [load_one(a), load_one(b)], load_entrants([] if against is None else as_specs(against))
     if opponents and players is None:
@@ -74,18 +77,23 @@ def compare(
             return _compare_into(folder, duel, runs, listener, resume=resume)
 
 
+def _limits(margin: float | str | None, games: int | float | str | None, resumed: Path | None) -> tuple[float, int]:
+    """The margin and the cap: as given, or else as stored, or else the defaults."""
+    near, cap = read_settings(resumed)[:2] if resumed and not is_empty(resumed) else (DEFAULT_MARGIN, DEFAULT_CAP)
+    return near if margin is None else read_margin(margin), cap if games is None else read_games(games)
+
+
 def read_margin(margin: float | str) -> float:
-    """A difference in win rate, given as a fraction or in percent."""
+    """A difference in win rate, given in percent, in points or as a small fraction."""
     in_percent = isinstance(margin, str) and margin.strip().endswith("%")
     try:
-        if in_percent:
-            return round(real("", str(margin).strip()[:-1], 0, 100) / 100, 14)
-        return round(real("", margin, 0, LARGEST_BARE_MARGIN), 14)
+        number = real("", str(margin).strip()[:-1] if in_percent else margin, 0, 100)
     except InputError:
         raise InputError(
-            f"The margin is a difference in win rate: a percentage, or a fraction from 0 to {LARGEST_BARE_MARGIN}. "
+            f"The margin is a difference in win rate: up to 100 points, or a fraction up to {LARGEST_FRACTION}. "
             f"Half a point is 0.5% or 0.005. It cannot be {quoted(margin)}."
         ) from None
+    return round(number / 100 if in_percent or number > LARGEST_FRACTION else number, 14)
 
 
 def _in_turn(match: Tournament, opponents: Sequence[Entrant]) -> list[Tournament]:

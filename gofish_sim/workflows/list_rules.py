@@ -4,19 +4,28 @@ from collections.abc import Mapping
 from typing import Any
 
 from gofish_sim.game.presets import ALIASES, DEFAULT_RULES, PRESETS, RulesSpec, assumptions, load_rules
-from gofish_sim.game.rules import SWITCHES, Rules
+from gofish_sim.game.rules import MAX_PLAYERS, SWITCHES, Rules
+from gofish_sim.inputs import whole
 
 
-def list_rules(rules: RulesSpec | None = None, switches: Mapping[str, object] | None = None) -> dict[str, Any]:
+def list_rules(
+    rules: RulesSpec | None = None, switches: Mapping[str, object] | None = None, *, players: int | str | None = None
+) -> dict[str, Any]:
     """Every preset, or the one preset or file given, and what each switch means.
 
-    A `hand_size` of None is the usual deal: 7 for two players, else 5.
+    A `hand_size` of None is the usual deal: 7 for two players, else 5. With `players`, hand sizes are settled for
+    that many, and presets that cannot seat them are left out.
     """
+    seats = None if players is None else whole("The number of players", players, 2, MAX_PLAYERS)
     chosen = [preset.rules for preset in PRESETS.values()]
+    chosen = [each for each in chosen if not seats or each.min_players <= seats <= each.max_players]
     if rules is not None or switches:
         chosen = [load_rules(DEFAULT_RULES if rules is None else rules, switches)]
-        chosen[0].for_players(chosen[0].min_players)  # to refuse rules that nobody could play
+        chosen[0].for_players(seats or chosen[0].min_players)  # to refuse rules that nobody could play
     defaults = _values(PRESETS[DEFAULT_RULES].rules)
+    if seats:
+        chosen = [each.for_players(seats) for each in chosen]
+        defaults["hand_size"] = PRESETS[DEFAULT_RULES].rules.dealt(seats)
     return {
         "rules": [_about(each) for each in chosen],
         "switches": [

@@ -9,13 +9,14 @@ from gofish_sim.players.loading import built_ins, installed, load_one
 from gofish_sim.players.strategy import Strategy
 
 
-def list_strategies() -> list[dict[str, Any]]:
-    """The built-in strategies, then those that installed packages add. One that cannot be loaded has an `error`."""
+def list_strategies() -> dict[str, Any]:
+    """Under `strategies`, the built-in ones and then those installed. One that cannot be loaded has an `error`."""
     names: dict[Strategy, list[str]] = {}
     for name, entrant in built_ins().items():
         names.setdefault(entrant.strategy, []).append(name)
     listed = [{"name": own[0], "aliases": own[1:], "origin": "built in"} | _about(each) for each, own in names.items()]
-    return listed + [_installed(name, point.value) for name, point in sorted(installed().items())]
+    listed += [_installed(name, point.value) for name, point in sorted(installed().items())]
+    return {"strategies": listed}
 
 
 def _installed(name: str, origin: str) -> dict[str, Any]:

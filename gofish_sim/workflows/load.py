@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from gofish_sim.errors import InputError
+from gofish_sim.inputs import user_path
 from gofish_sim.reports.progress_bar import progress_for
 from gofish_sim.runs.files import Unwritable, locked
 from gofish_sim.runs.manifest import Manifest, read_manifest
@@ -11,6 +12,7 @@ from gofish_sim.runs.runner import recounted, stored_chunks
 from gofish_sim.runs.store import Store
 from gofish_sim.workflows.comparison import Comparison, load_comparison
 from gofish_sim.workflows.results import Results
+from gofish_sim.workflows.resuming import resume_command
 from gofish_sim.workflows.study_folder import load_study
 from gofish_sim.workflows.study_results import StudyResults
 from gofish_sim.workflows.tune_results import TuneResults, load_tuning
@@ -20,7 +22,7 @@ Stored = Results | Comparison | StudyResults | TuneResults
 
 def load(folder: str | os.PathLike[str]) -> Stored:
     """The results in a folder, counted afresh from its games. Nothing is written."""
-    path = Path(folder)
+    path = user_path(folder)
     match read_manifest(path)["kind"]:
         case "study":
             return load_study(path)
@@ -36,9 +38,9 @@ def report(folder: str | os.PathLike[str], *, progress: bool = False) -> Stored:
 
     A folder that is read-only, or that a run is still writing, is only read, with a warning.
     """
-    read_manifest(Path(folder))  # so that no lock is left in a folder that is not ours
+    read_manifest(user_path(folder))  # so that no lock is left in a folder that is not ours
     try:
-        with locked(Path(folder)):
+        with locked(user_path(folder)):
             results = load(folder)
             results._write_report()
             return results
@@ -52,7 +54,7 @@ def load_run(folder: Path) -> Results:
     totals = recounted(store, damaged)
     if not totals.tally.games:
         lost = f" Damaged or missing: {', '.join(damaged[:5])}." if damaged else ""
-        command = store.manifest.setup.command(store.manifest.games, "--out", str(folder), "--resume")
+        command = resume_command(folder, store.manifest)
         advice = "Resume the comparison that it is part of." if totals.setup.shared_decks else f"To resume: {command}"
         raise InputError(f"{folder} is a partial run with no whole round to report.{lost} {advice}")
     return Results(

@@ -28,6 +28,7 @@ from gofish_sim.runs.failures import StrategyError
 from gofish_sim.runs.match import Match
 from gofish_sim.runs.setup import rule_options
 from gofish_sim.runs.tournament import Tournament, read_players, read_seed
+from gofish_sim.runs.workers import read_timeout
 from gofish_sim.workflows.sitting import Left, Sitting
 from gofish_sim.workflows.tutorial import teach
 from gofish_sim.workflows.typed_asks import how_to_ask
@@ -50,17 +51,20 @@ def play(
     players: int | str | None = None,
     seed: int | str | None = None,
     tutorial: bool = False,
+    timeout: float | str | None = None,
 ) -> None:
     """Play a game at a random seat against bots, reading asks with `input`.
 
     There is a bot for each strategy, and they are repeated if `players` leaves seats over. The deal is a fresh one
-    unless `seed` is given. With `tutorial`, a lesson in the rules comes first.
+    unless `seed` is given. With `tutorial`, a lesson in the rules comes first. A bot that takes `timeout`
+    seconds over an ask ends the game.
     """
+    seconds = read_timeout(timeout)
     tournament = arrange_table(strategies, rules=rules, switches=switches, players=players, seed=seed)
     console = Console(markup=False, emoji=False, highlight=False)
     with progress_for(True):
         if not tutorial or teach(console, tournament.rules, tournament.players):
-            _play_game(console, tournament)
+            _play_game(console, tournament, seconds)
 
 
 def arrange_table(
@@ -84,14 +88,14 @@ def arrange_table(
     return Tournament(chosen.for_players(seats), seats, (Entrant("you", "you", person), *bots), key, table)
 
 
-def deal(tournament: Tournament) -> tuple[Match, int]:
+def deal(tournament: Tournament, timeout: float = 0) -> tuple[Match, int]:
     """The game that the seed stands for, and the person's seat: one of the table's rotations, drawn from the seed."""
-    match = Match(tournament, int(random.Random(tournament.seed).random() * tournament.players))
+    match = Match(tournament, int(random.Random(tournament.seed).random() * tournament.players), timeout=timeout)
     return match, match.lineup.index(PERSON)
 
 
-def _play_game(console: Console, tournament: Tournament) -> None:
-    sitting = Sitting(console, *deal(tournament))
+def _play_game(console: Console, tournament: Tournament, timeout: float) -> None:
+    sitting = Sitting(console, *deal(tournament, timeout))
     _welcome(sitting, tournament)
     try:
         with contextlib.suppress(Left):

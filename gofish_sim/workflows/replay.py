@@ -13,7 +13,7 @@ from rich.text import Text
 
 from gofish_sim.errors import InputError, RunError, quoted
 from gofish_sim.game.state import ENDINGS
-from gofish_sim.inputs import choose, whole
+from gofish_sim.inputs import choose, user_path, whole
 from gofish_sim.players.entrant import Entrant
 from gofish_sim.players.loading import StrategySpec, as_specs
 from gofish_sim.reports.progress_bar import progress_for
@@ -32,6 +32,7 @@ from gofish_sim.runs.store import SHARD_GAMES, DamagedShard, Store
 from gofish_sim.runs.tally import NOTABLE
 from gofish_sim.runs.tournament import Tournament
 from gofish_sim.runs.transcript import Transcript
+from gofish_sim.runs.workers import read_timeout
 from gofish_sim.workflows.load import load_run
 from gofish_sim.workflows.recast import Confirm, has_changed, recast
 
@@ -98,22 +99,25 @@ def replay(
     seat: int | str | None = None,
     strategies: Iterable[StrategySpec] | StrategySpec = (),
     confirm: Confirm | None = None,
+    timeout: float | str | None = None,
     progress: bool = False,
 ) -> Replay:
     """Play a stored game again, and check it against its stored row.
 
     `game` is a number, `longest`, `shortest`, `biggest-comeback` or `stalled`. With `seat`, the result holds only what
     that seat could see. A strategy that is not built in must be among `strategies`, unless `confirm(path)` allows it.
+    One that takes `timeout` seconds over an ask ends the replay.
     """
-    manifest = _run_manifest(Path(folder))
+    seconds, run = read_timeout(timeout), _run_folder(user_path(folder))
+    manifest = Manifest.read(run)
     setup = manifest.setup
     seat = None if seat is None else whole("The seat", seat, 0, setup.players - 1)
-    index = _index(Path(folder), game)
-    stored = _stored_row(Path(folder), manifest, index)
+    index = _index(run, game)
+    stored = _stored_row(run, manifest, index)
     plan = setup.schedule.plan(index, index + 1)
     cast = recast(manifest.strategies, plan.rows[plan.place, LINEUP:].tolist(), as_specs(strategies), confirm)
     with progress_for(progress):
-        match = _dealt(setup, cast, index)
+        match = _dealt(setup, cast, index, seconds)
     transcript = _played_out(match, seat)
     changed = [each.label for number, each in cast.items() if has_changed(each, manifest.strategies[number])]
     secrets = {"seed": setup.seed, "deck": match.deck} if seat is None else {}
@@ -131,12 +135,15 @@ def chart_format(file: Path) -> str:
     return kind
 
 
-def _run_manifest(folder: Path) -> Manifest:
+def _run_folder(folder: Path) -> Path:
+    """The folder itself, or the only run of the comparison in it."""
     kind = read_manifest(folder)["kind"]
     runs = [] if kind == "run" else sorted(str(path.parent) for path in folder.glob(f"*/**/{MANIFEST}"))
+    if kind == "comparison" and len(runs) == 1:
+        return Path(runs[0])
     if runs:
         raise InputError(f"{folder} holds a {kind}. Replay from one of the runs inside it, such as {runs[0]}.")
-    return Manifest.read(folder)
+    return folder
 
 
 def _index(folder: Path, game: int | str) -> int:
@@ -162,11 +169,12 @@ def _stored_row(folder: Path, manifest: Manifest, index: int) -> Rows:
     return rows[place]  # type: ignore[no-any-return]
 
 
-def _dealt(setup: Setup, cast: Mapping[int, Entrant], index: int) -> Match:
+def _dealt(setup: Setup, cast: Mapping[int, Entrant], index: int, timeout: float) -> Match:
     rerun = _Rerun(setup.rules, setup.players, tuple(cast.values()), measures=setup.measures, stored=setup)
     ready = dict(zip(cast, prepare(rerun), strict=True))
     stand_in = next(iter(ready.values()))  # for the entrants that have no seat in this game
-    return Match(rerun, index, players=[ready.get(number, stand_in) for number in range(len(setup.labels))])
+    players = [ready.get(number, stand_in) for number in range(len(setup.labels))]
+    return Match(rerun, index, players=players, timeout=timeout)
 
 
 def _played_out(match: Match, seat: int | None) -> Transcript:

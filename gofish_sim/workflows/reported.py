@@ -11,27 +11,14 @@ from gofish_sim.reports.terminal import as_text
 from gofish_sim.runs.files import to_json, write_file
 
 
-class Reported(ABC):
-    """The results of a run, a comparison or a study. `folder` is where they are stored, or None."""
+class Shown(ABC):
+    """Results that can be JSON, and show themselves in a terminal or a notebook."""
 
-    folder: Path | None
     _summary: dict[str, Any]
 
     @abstractmethod
     def _screen(self) -> list[Block]:
         """What the terminal and notebooks show, ending with the finding."""
-
-    @abstractmethod
-    def _page(self) -> list[Block]:
-        """What `report.html` shows, starting with its title. Its charts are also saved in `charts/`."""
-
-    @abstractmethod
-    def _spreadsheets(self) -> dict[str, Records]:
-        """The rows of each CSV file, by file name."""
-
-    def _so_far(self) -> list[Block]:
-        """What the terminal shows after Ctrl-C."""
-        return self._screen()
 
     def to_dict(self) -> dict[str, Any]:
         """The summary, as `--json` prints it."""
@@ -44,6 +31,24 @@ class Reported(ABC):
         from gofish_sim.reports.html import fragment
 
         return fragment(self._screen())
+
+
+class Reported(Shown):
+    """The results of a run, a comparison or a study. `folder` is where they are stored, or None."""
+
+    folder: Path | None
+
+    @abstractmethod
+    def _page(self) -> list[Block]:
+        """What `report.html` shows, starting with its title. Its charts are also saved in `charts/`."""
+
+    @abstractmethod
+    def _spreadsheets(self) -> dict[str, Records]:
+        """The rows of each CSV file, by file name."""
+
+    def _so_far(self) -> list[Block]:
+        """What the terminal shows after Ctrl-C."""
+        return self._screen()
 
     def _write_report(self) -> None:
         """Write everything that is derived from the games into the folder, the quickest files first."""

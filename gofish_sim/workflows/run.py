@@ -4,10 +4,13 @@ import contextlib
 import functools
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from gofish_sim.errors import InputError
-from gofish_sim.game.presets import DEFAULT_RULES, RulesSpec
+from gofish_sim.game.presets import RulesSpec
+from gofish_sim.inputs import user_path
 from gofish_sim.players.loading import StrategySpec, as_specs
 from gofish_sim.reports.progress_bar import progress_for
 from gofish_sim.runs.chunks import prepare
@@ -20,6 +23,7 @@ from gofish_sim.runs.tournament import Tournament, arrange, read_games
 from gofish_sim.runs.workers import Workers
 from gofish_sim.workflows.reported import Reported
 from gofish_sim.workflows.results import Results
+from gofish_sim.workflows.resuming import resume_command, stored_strategies, with_stored_settings
 from gofish_sim.workflows.screening import with_everyone, without_the_broken
 
 DEFAULT_STRATEGIES = ("random", "memory", "counting")
@@ -29,21 +33,21 @@ KEPT_GAMES = 250_000  # the most that a run with no folder keeps in memory
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C stopped a run. `results` holds its whole rounds so far, if there are any."""
+    """Ctrl-C stopped a run, a comparison or a study. `results` holds its whole rounds so far, or is None."""
 
     def __init__(self, results: Reported | None) -> None:
         self.results = results
 
 
 def run(
-    strategies: Iterable[StrategySpec] | StrategySpec = DEFAULT_STRATEGIES,
+    strategies: Iterable[StrategySpec] | StrategySpec | None = None,
     *,
-    rules: RulesSpec = DEFAULT_RULES,
+    rules: RulesSpec | None = None,
     switches: Mapping[str, object] | None = None,
     players: int | str | None = None,
-    table: bool = False,
+    table: bool | None = None,
     games: int | float | str | None = None,
-    seed: int | str = 0,
+    seed: int | str | None = None,
     jobs: int | str | None = None,
     out: str | os.PathLike[str] | None = None,
     resume: bool = False,
@@ -56,16 +60,21 @@ def run(
 
     A strategy is a strategy string, a function marked `@strategy`, or a pair of either and a dictionary of parameters.
     `rules` is a preset or a file, and `switches` changes it. Nothing is written unless `out` names a folder.
-    `games` is a million unless given, or with `resume` the number that the run in `out` was started with.
+    Unless told otherwise, random, memory and counting play a million games under the default rules, with seed 0.
+    With `resume`, whatever is not given is as in the run in `out`, though only built-in strategies may go unnamed.
     With `skip_broken` the strategies are checked first, and those that fail are left out and listed.
     """
     workers, folder = Workers(jobs, timeout, scheduler), checked_folder(out, resume)
-    planned = Manifest.read(folder).games if resume and folder and not is_empty(folder) else DEFAULT_GAMES
-    count = planned if games is None else read_games(games)
-    specs = as_specs(strategies)
-    arranged = functools.partial(arrange, rules=rules, switches=switches, players=players, table=table, seed=seed)
+    stored = Manifest.read(folder) if resume and folder and not is_empty(folder) else None
+    count = read_games(games) if games is not None else stored.games if stored else DEFAULT_GAMES
+    specs = as_specs(DEFAULT_STRATEGIES if strategies is None else strategies)
+    if folder and stored and strategies is None:
+        specs = stored_strategies(folder, stored)
+    arranged = _arranger(stored, rules=rules, switches=switches, players=players, table=table, seed=seed)
     with progress_for(progress) as listener, workers:
         tournament = (without_the_broken if skip_broken else with_everyone)(specs, arranged, workers.timeout, listener)
+        if stored and strategies is None:
+            tournament = replace(tournament, skipped=stored.setup.skipped)
         count = tournament.setup.schedule.rounded_up(count)
         prepare(tournament)
         listener.begin("Playing", count)
@@ -80,13 +89,19 @@ def run(
             return results
 
 
+def _arranger(stored: Manifest | None, **settings: Any) -> Callable[[Iterable[StrategySpec]], Tournament]:
+    """`arrange` with these settings. One that is None is the stored run's, or else the default."""
+    given = {key: value for key, value in settings.items() if value is not None}
+    return functools.partial(arrange, **(with_stored_settings(given, stored) if stored else given))
+
+
 def checked_folder(out: str | os.PathLike[str] | None, resume: bool) -> Path | None:
     """The folder to write, refused before any work is done if it is taken."""
     if out is None:
         if resume:
             raise InputError("To resume, name the run's folder with --out.")
         return None
-    folder = Path(out)
+    folder = user_path(out)
     if resume and not is_empty(folder):
         read_manifest(folder)
     else:
@@ -124,7 +139,7 @@ def play_into(
 
     manifest = Manifest.of(tournament, games)
     if resume and not is_empty(folder):
-        refuse_another_run(folder, manifest)
+        refuse_another_run(folder, manifest, resume_command(folder, Manifest.read(folder)))
         discard_report(folder, SPREADSHEETS)
     else:
         refuse_occupied(folder)

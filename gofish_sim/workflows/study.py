@@ -7,6 +7,7 @@ from pathlib import Path
 from gofish_sim.analysis.study_summary import Played
 from gofish_sim.errors import InputError, quoted
 from gofish_sim.game.presets import RulesSpec
+from gofish_sim.inputs import switch_values
 from gofish_sim.players.loading import StrategySpec
 from gofish_sim.players.time_limit import loading_limit
 from gofish_sim.reports.progress_bar import progress_for
@@ -57,7 +58,7 @@ def study(
     workers, folder = Workers(jobs, timeout, scheduler), checked_folder(out, resume)
     keys = {"strategies": strategies, "rules": rules, "players": players, "table": table, "games": games, "seed": seed}
     keys |= {"strong_player": strong_player, "headline": headline, "title": title}
-    request = _request(source, keys, switches or {}, vary or {})
+    request = _request(source, keys, switch_values(switches or {}), vary or {})
     if resume and folder and games is None and not is_empty(folder):
         _keep_size(request, Outline.read(folder).games)
     with loading_limit(workers.timeout):
