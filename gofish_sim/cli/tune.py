@@ -43,6 +43,7 @@ def tune(
     players: ManyPlayers = None,
     seed: options.Seed = "0",
     jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
     timeout: options.Timeout = None,
     out: options.Out = None,
     no_save: options.NoSave = False,
@@ -72,6 +73,7 @@ def tune(
             seed=seed,
             jobs=jobs,
             out=folder,
+            scheduler=scheduler,
             timeout=timeout,
             progress=True,
         )

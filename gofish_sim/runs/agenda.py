@@ -43,7 +43,7 @@ class Agenda:
         """Every chunk in order, up to the first failure, which is raised. The number of `jobs` may change."""
         while self.next < self.stop:
             parallel = joblib.Parallel(jobs(), backend=backend, return_as="generator", batch_size=1)
-            with _quietly_closed(parallel(joblib.delayed(task)(*span) for span in self._spans(jobs))) as outcomes:
+            with quietly_closed(parallel(joblib.delayed(task)(*span) for span in self._spans(jobs))) as outcomes:
                 for outcome in outcomes:
                     yield from self._received(outcome)
 
@@ -84,7 +84,7 @@ class Agenda:
 
 
 @contextlib.contextmanager
-def _quietly_closed(outcomes: Generator[Any, None, None]) -> Iterator[Generator[Any, None, None]]:
+def quietly_closed(outcomes: Generator[Any, None, None]) -> Iterator[Generator[Any, None, None]]:
     try:
         yield outcomes
     finally:

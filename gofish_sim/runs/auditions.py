@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from gofish_sim.errors import RunError
 from gofish_sim.players.entrant import Entrant
+from gofish_sim.runs.agenda import quietly_closed
 from gofish_sim.runs.chunks import play_chunk, prepare
 from gofish_sim.runs.progress import Progress
 from gofish_sim.runs.rows import SEATS, WINNERS, Rows
@@ -37,7 +38,7 @@ class Auditions:
     def rows(self, settings: Sequence[Entrant], seed: int, rounds: int) -> Iterator[Rows]:
         """The games of each setting at each table. An audition is short, so threads take whole ones."""
         auditions = [(setting, number) for setting in settings for number in range(len(self.tables))]
-        on_threads = all(player.code for players in self.players for player in players)
+        on_threads = not self.workers.scheduler and all(each.code for players in self.players for each in players)
         cancelled = threading.Event()
 
         def play(setting: Entrant, number: int) -> Rows:
@@ -50,10 +51,12 @@ class Auditions:
                 return _joined(chunks)
 
         try:
-            parallel = joblib.Parallel(self.workers.jobs if on_threads else 1, "threading", batch_size=1)
-            for rows in parallel(joblib.delayed(play)(*each) for each in auditions):
-                self.progress.advance(len(rows))
-                yield rows
+            jobs = self.workers.jobs if on_threads else 1
+            parallel = joblib.Parallel(jobs, "threading", return_as="generator", batch_size=1)
+            with quietly_closed(parallel(joblib.delayed(play)(*each) for each in auditions)) as played:
+                for rows in played:
+                    self.progress.advance(len(rows))
+                    yield rows
         finally:
             cancelled.set()
 

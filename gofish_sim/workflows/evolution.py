@@ -1,6 +1,5 @@
 """The search behind `tune`: CMA-ES over a strategy's dials."""
 
-import contextlib
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -51,6 +50,7 @@ class Search:
 
     def __post_init__(self) -> None:
         per_round = self.auditions.games_per_round
+        self.centres: list[NDArray[np.float64]] = [np.zeros(len(self.dials))]
         self.population = 2 * (4 + int(3 * math.log(len(self.dials))))  # twice the usual, because scores are noisy
         self.test_rounds = min(max(2, int(TEST_SHARE * self.budget) // (2 * per_round)), MOST_TEST_ROUNDS)
         left = self.budget // per_round - 2 * self.test_rounds
@@ -58,38 +58,47 @@ class Search:
         self.rounds = max(1, left // (self.generations * (self.population + 1)))
         self.games = (self.generations * (self.population + 1) * self.rounds + 2 * self.test_rounds) * per_round
 
-    def run(self, step: float) -> tuple[Entrant, list[dict[str, Any]]]:
-        """The tuned entrant, which averages the last generations' centres, and the learning curve."""
+    def run(self, step: float) -> dict[str, Any]:
+        """Search, then test the result, and return that part of the summary. Ctrl-C names the best setting so far."""
+        self.auditions.progress.begin("Tuning", self.games)
+        try:
+            curve = list(self._generations(step))
+            fresh = seed_for(self.seed, self.generations)
+            before, after = self.auditions.win_rates([self.start, self.best], fresh, self.test_rounds)
+        except KeyboardInterrupt:
+            self.auditions.progress.note(f"Interrupted. To carry on, tune {self.best.spec}")
+            raise
+        return {
+            "tuned": self.best.spec,
+            "games": self.games,
+            "test_games": self.test_rounds * self.auditions.games_per_round,
+            **named("win_rate_before", sample_mean(before, 0, 1)),
+            **named("win_rate_after", sample_mean(after, 0, 1)),
+            **named("gain", sample_mean(after - before, -1, 1)),
+            "parameters": [{"name": d.name, "before": d.start, "after": self.best.mind[d.name]} for d in self.dials],
+            "curve": curve,
+        }
+
+    @property
+    def best(self) -> Entrant:
+        """The mean of the last fifth of the centres, which is steadier than the last alone."""
+        return turned(self.start, self.dials, np.mean(self.centres[-(len(self.centres) // 5 + 1) :], axis=0))
+
+    def _generations(self, step: float) -> Iterator[dict[str, Any]]:
+        """Move the centre a generation at a time, giving a point of the learning curve for each."""
         from cmaes import CMA
 
-        size = len(self.dials)
-        optimizer = CMA(
-            np.zeros(max(size, 2)), step, seed=seed_for(self.seed, -2) % 2**32, population_size=self.population
-        )
-        centres: list[NDArray[np.float64]] = [np.zeros(size)]
-        curve: list[dict[str, Any]] = []
-        with self._keeping_progress(centres):
-            for generation in range(self.generations):
-                points = [optimizer.ask() for _ in range(self.population)]
-                settings = [turned(self.start, self.dials, point[:size]) for point in [centres[-1], *points]]
-                centre, *rates = self.auditions.win_rates(settings, seed_for(self.seed, generation), self.rounds)
-                scores = [float(each.mean()) for each in rates]
-                optimizer.tell([(x, self._overshoot(x) - score) for x, score in zip(points, scores, strict=True)])
-                centres.append(optimizer.mean[:size].copy())
-                curve.append({"generation": generation, **named("win_rate", sample_mean(centre, 0, 1))})
-        return turned(self.start, self.dials, np.mean(centres[-(len(centres) // 5 + 1) :], axis=0)), curve
+        size, seed = len(self.dials), seed_for(self.seed, -2) % 2**32
+        optimizer = CMA(np.zeros(max(size, 2)), step, seed=seed, population_size=self.population)
+        for generation in range(self.generations):
+            points = [optimizer.ask() for _ in range(self.population)]
+            settings = [turned(self.start, self.dials, point[:size]) for point in [self.centres[-1], *points]]
+            centre, *rates = self.auditions.win_rates(settings, seed_for(self.seed, generation), self.rounds)
+            optimizer.tell([(x, self._overshoot(x) - rate.mean()) for x, rate in zip(points, rates, strict=True)])
+            self.centres.append(optimizer.mean[:size].copy())
+            yield {"generation": generation, **named("win_rate", sample_mean(centre, 0, 1))}
 
     def _overshoot(self, point: NDArray[np.float64]) -> float:
         """A small cost for straying past a bound, where scores are flat and would not lead the search back."""
         values = [(dial, dial.start + at * dial.unit) for dial, at in zip(self.dials, point, strict=False)]
         return float(0.01 * sum(max(dial.low - value, value - dial.high, 0) / dial.unit for dial, value in values))
-
-    @contextlib.contextmanager
-    def _keeping_progress(self, centres: list[NDArray[np.float64]]) -> Iterator[None]:
-        try:
-            yield
-        except KeyboardInterrupt:
-            self.auditions.progress.note(
-                f"Interrupted. To carry on, tune {turned(self.start, self.dials, centres[-1]).spec}"
-            )
-            raise

@@ -1,13 +1,12 @@
 """Tuning a strategy's numeric parameters with CMA-ES."""
 
+import contextlib
 import itertools
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from gofish_sim.analysis.intervals import sample_mean
-from gofish_sim.analysis.summary import named
-from gofish_sim.errors import InputError
+from gofish_sim.errors import InputError, RunError
 from gofish_sim.game.presets import DEFAULT_RULES, RulesSpec
 from gofish_sim.game.rules import Rules
 from gofish_sim.inputs import real, whole
@@ -20,7 +19,7 @@ from gofish_sim.runs.files import locked, refuse_occupied
 from gofish_sim.runs.manifest import write_manifest
 from gofish_sim.runs.tournament import Tournament, arrange, read_games, read_seed
 from gofish_sim.runs.workers import Workers
-from gofish_sim.workflows.evolution import Search, seed_for, with_effect
+from gofish_sim.workflows.evolution import Search, with_effect
 from gofish_sim.workflows.run import checked_folder
 from gofish_sim.workflows.tune_results import TuneResults
 
@@ -41,6 +40,7 @@ def tune(
     seed: int | str = 0,
     jobs: int | str | None = None,
     out: str | os.PathLike[str] | None = None,
+    scheduler: str | None = None,
     timeout: float | str | None = None,
     progress: bool = False,
 ) -> TuneResults:
@@ -52,33 +52,21 @@ def tune(
     budget, count = read_games(games), whole("The number of generations", generations, 1, 10_000)
     spread, seed, folder = real("The step", step, 1e-6, 100), read_seed(seed), checked_folder(out, resume=False)
     start, field = load_one(strategy), load_entrants(as_specs(against))
-    dials, tables = (
-        dials_of(start, [only] if isinstance(only, str) else only),
-        _tables(start, field, rules, switches, players),
-    )
-    with progress_for(progress) as listener, Workers(jobs, timeout) as workers:
-        auditions = Auditions(tables, workers, listener)
-        active = dials if only else with_effect(auditions, start, dials, seed, budget)
-        search = Search(auditions, start, active, seed, count, budget)
-        listener.begin("Tuning", search.games)
-        tuned, curve = search.run(spread)
-        before, after = auditions.win_rates([start, tuned], seed_for(seed, search.generations), search.test_rounds)
-    summary = {
+    dials = dials_of(start, [only] if isinstance(only, str) else only)
+    tables = _tables(start, field, rules, switches, players)
+    question = {
         "strategy": start.spec,
-        "tuned": tuned.spec,
         "against": [each.label for each in field],
         "settings": [{"players": table.players, "rules": table.rules.to_dict()} for table in tables[:: len(field)]],
         "seed": seed,
-        "games": search.games,
-        "test_games": search.test_rounds * auditions.games_per_round,
-        **named("win_rate_before", sample_mean(before, 0, 1)),
-        **named("win_rate_after", sample_mean(after, 0, 1)),
-        **named("gain", sample_mean(after - before, -1, 1)),
-        "parameters": [{"name": dial.name, "before": dial.start, "after": tuned.mind[dial.name]} for dial in active],
-        "without_effect": [dial.name for dial in dials if dial not in active],
-        "curve": curve,
     }
-    return _saved(TuneResults(summary, folder))
+    with progress_for(progress) as listener, Workers(jobs, timeout, scheduler) as workers:
+        auditions = Auditions(tables, workers, listener)
+        with locked(folder) if folder else contextlib.nullcontext():
+            active = dials if only else with_effect(auditions, start, dials, seed, budget)
+            answer = Search(auditions, start, active, seed, count, budget).run(spread)
+            idle = [dial.name for dial in dials if dial not in active]
+            return _saved(TuneResults(question | answer | {"without_effect": idle}, folder))
 
 
 def _tables(
@@ -103,8 +91,10 @@ def _tables(
 
 def _saved(results: TuneResults) -> TuneResults:
     if folder := results.folder:
-        with locked(folder):
+        try:
             refuse_occupied(folder)
             write_manifest(folder, "tune", {"summary": results.to_dict()})
             results._write_report()
+        except (InputError, RunError) as error:
+            raise RunError(f"{error} The tuned strategy is {results.strategy}") from None
     return results
