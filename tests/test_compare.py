@@ -161,7 +161,7 @@ def test_resume_goes_further_but_refuses_any_other_change(no_report):
     ]:
         with pytest.raises(gofish_sim.InputError, match=words):
             gofish_sim.compare("counting", "memory", out="out", resume=True, **change)
-    further = gofish_sim.compare("counting", "memory", out="out", resume=True)
+    further = gofish_sim.compare("counting", "memory", margin="0.5%", games="5M", out="out", resume=True)
     assert further.verdict == "a" and further.history.equals(gofish_sim.compare("counting", "memory").history)
 
 

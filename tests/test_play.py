@@ -209,7 +209,7 @@ def test_the_review_follows_the_game(monkeypatch):
     match = stacked("5 9 J", "5 K K", pond="2 3 K 4 6 7")
     script = iter([(0, 12), (0, 2), (0, 2)])  # the bot asks for kings once, and then for 3s
     match.step = lambda: match.ask(*next(script))
-    monkeypatch.setattr(play, "deal", lambda tournament: (match, 0))
+    monkeypatch.setattr(play, "deal", lambda tournament, timeout: (match, 0))
     screen = invoke("play", input="5\n5\n9\nj\n").stdout
     assert "Review: you made 4 asks, and 1 hit." in screen
     assert "Sure asks that you missed:\n  At ask 6, the bot was sure to have a king." in screen

@@ -119,7 +119,7 @@ def test_a_mistake_in_a_rules_file_names_it(line, expected):
 @pytest.mark.parametrize(
     ("arguments", "expected"),
     [
-        ("", "lucky-draw"),
+        ("--seed 1", "lucky-draw"),
         ("lucky-drew", "'lucky-draw'?"),
         ("missing.toml", "missing.toml"),
         ("--vary players", "KEY=VALUE"),
