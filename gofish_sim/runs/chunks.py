@@ -135,11 +135,11 @@ class _Watch:
     def __call__(self, thread: threading.Thread) -> None:
         now, game = time.perf_counter(), self.batch.index
         elapsed = min(now - self.looked, 1.0)  # a longer gap is a suspended process, and no fault of the game's
-        self.waited = self.waited + elapsed if game == self.game else 0.0
+        self.waited = self.waited + elapsed if game == self.game and not _in_debugger(thread) else 0.0
         self.looked, self.game, self.thread = now, game, thread
         if now - self.began > self.seconds:
             self.batch.stop = min(self.batch.stop, game + 1)
-        if self.cancelled.is_set() or (0 < self.timeout < self.waited and not _in_debugger(thread)):
+        if self.cancelled.is_set() or 0 < self.timeout < self.waited:
             raise _Stuck
 
     def end_strategy(self) -> None:
