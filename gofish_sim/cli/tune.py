@@ -62,7 +62,7 @@ def tune(
     with destination("tune", out, no_save) as folder, stdout_kept_clean(as_json):
         results = gofish_sim.tune(
             strategy,
-            against=against or DEFAULT_FIELD,
+            against=options.strategy_lists(against) or DEFAULT_FIELD,
             only=[name for names in only or [] for name in names.split(",")],
             rules=rules or DEFAULT_RULES,
             switches=options.switches(set_),

@@ -51,6 +51,7 @@ def off_main_thread(work: Callable[[], T], watch: Callable[[threading.Thread], N
     thread.start()
     while not done.acquire(timeout=WATCH_SECONDS):
         watch(thread)
+    thread.join()  # or it could still hold this work's memory when the next begins
     if errors:
         raise errors[0]
     return results[0]

@@ -13,6 +13,7 @@ from gofish_sim.inputs import real, whole
 from gofish_sim.players.dials import dials_of
 from gofish_sim.players.entrant import Entrant
 from gofish_sim.players.loading import StrategySpec, as_specs, load_entrants, load_one
+from gofish_sim.players.time_limit import loading_limit
 from gofish_sim.reports.progress_bar import progress_for
 from gofish_sim.runs.auditions import Auditions
 from gofish_sim.runs.files import locked, refuse_occupied
@@ -51,7 +52,9 @@ def tune(
     """
     budget, count = read_games(games), whole("The number of generations", generations, 1, 10_000)
     spread, seed, folder = real("The step", step, 1e-6, 100), read_seed(seed), checked_folder(out, resume=False)
-    start, field = load_one(strategy), load_entrants(as_specs(against))
+    workers = Workers(jobs, timeout, scheduler)
+    with loading_limit(workers.timeout):
+        start, field = load_one(strategy), load_entrants(as_specs(against))
     dials = dials_of(start, [only] if isinstance(only, str) else only)
     tables = _tables(start, field, rules, switches, players)
     question = {
@@ -60,7 +63,7 @@ def tune(
         "settings": [{"players": table.players, "rules": table.rules.to_dict()} for table in tables[:: len(field)]],
         "seed": seed,
     }
-    with progress_for(progress) as listener, Workers(jobs, timeout, scheduler) as workers:
+    with progress_for(progress) as listener, workers:
         auditions = Auditions(tables, workers, listener)
         with locked(folder) if folder else contextlib.nullcontext():
             active = dials if only else with_effect(auditions, start, dials, seed, budget)
