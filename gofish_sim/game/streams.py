@@ -42,9 +42,16 @@ def derive(key: int, role: int) -> int:
 
 
 @inlined
+def restart(rng: "Rng", key: int) -> None:
+    rng._state, rng._ready = key, mix(key + STEP)
+
+
+@inlined
 def next_word(rng: "Rng") -> int:
-    rng._state += STEP
-    return mix(rng._state)
+    """Each word is mixed one draw early, so that an ask does not wait for it."""
+    word: int = rng._ready
+    restart(rng, rng._state + STEP)
+    return word
 
 
 @inlined
@@ -74,7 +81,10 @@ def _load_machine_code() -> Callable[[int, int], int]:
 class Rng(ctypes.Structure):
     """A seat's own random stream. Its methods are named after NumPy's, and draw the same compiled or not."""
 
-    _fields_ = [("_state", ctypes.c_int64)]
+    _fields_ = [("_state", ctypes.c_int64), ("_ready", ctypes.c_int64)]
+
+    def __init__(self, key: int) -> None:
+        restart(self, key)
 
     @property
     def _address(self) -> int:

@@ -157,7 +157,7 @@ def _compiled_type(name: str) -> Any:
 @lower_getattr_generic(ViewType)
 def _shown_when_compiled(context: Any, builder: Any, view: ViewType, game: Any, name: str) -> Any:
     def read(field: str) -> Any:
-        return load(builder, offset_by(builder, game, getattr(Game, field).offset), field_type(Game, field))
+        return load(builder, offset_by(builder, game, getattr(Game, field).offset), field_type(Game, field), field)
 
     field, shape = SHOWN[name]
     if not shape:

@@ -24,11 +24,11 @@ BYTE = ir.IntType(8)
 
 
 class Pointer(types.Type):
-    """The compiled type of a ctypes structure or array."""
+    """The compiled type of a ctypes structure or array. An array remembers which `field` it is part of."""
 
-    def __init__(self, ctype: Any) -> None:
-        self.ctype = ctype
-        super().__init__(ctype.__name__)
+    def __init__(self, ctype: Any, field: str = "") -> None:
+        self.ctype, self.field = ctype, field if issubclass(ctype, ctypes.Array) else ""
+        super().__init__(ctype.__name__ + self.field)
 
 
 register_model(Pointer)(models.OpaqueModel)
@@ -42,23 +42,32 @@ def offset_by(builder: Any, pointer: Any, offset: Any) -> Any:
     return builder.gep(pointer, [WORD(offset) if isinstance(offset, int) else offset], inbounds=True)
 
 
-def load(builder: Any, pointer: Any, ctype: Any) -> Any:
+def load(builder: Any, pointer: Any, ctype: Any, field: str) -> Any:
     """The value of a number, or the pointer itself for a structure or an array."""
     if isinstance(_numba_type(ctype), Pointer):
         return pointer
     value = builder.load(builder.bitcast(pointer, ir.IntType(8 * ctypes.sizeof(ctype)).as_pointer()))
+    _set_apart(value, field)
     return builder.icmp_unsigned("!=", value, BYTE(0)) if ctype is ctypes.c_bool else builder.zext(value, WORD)
 
 
-def _store(builder: Any, pointer: Any, ctype: Any, value: Any) -> None:
+def _store(builder: Any, pointer: Any, ctype: Any, field: str, value: Any) -> None:
     stored = ir.IntType(8 * ctypes.sizeof(ctype))
     resize = builder.zext if value.type.width < stored.width else builder.trunc
-    builder.store(resize(value, stored), builder.bitcast(pointer, stored.as_pointer()))
+    _set_apart(builder.store(resize(value, stored), builder.bitcast(pointer, stored.as_pointer())), field)
 
 
-def _numba_type(ctype: Any) -> Any:
+def _set_apart(access: Any, field: str) -> None:
+    """Tell LLVM that fields of different names never overlap, so that a write to one leaves the rest in registers."""
+    if field:
+        module = access.module
+        kind = module.add_metadata([field, module.add_metadata(["fields"])])
+        access.set_metadata("tbaa", module.add_metadata([kind, kind, WORD(0)]))
+
+
+def _numba_type(ctype: Any, field: str = "") -> Any:
     if issubclass(ctype, (ctypes.Structure, ctypes.Array)):
-        return Pointer(ctype)
+        return Pointer(ctype, field)
     return types.boolean if ctype is ctypes.c_bool else int64
 
 
@@ -68,28 +77,36 @@ class _Fields(AttributeTemplate):
 
     def generic_resolve(self, owner: Pointer, name: str) -> Any:
         ctype = field_type(owner.ctype, name) if hasattr(owner.ctype, "_fields_") else None
-        return ctype and _numba_type(ctype)
+        return ctype and _numba_type(ctype, name)
 
 
 @lower_getattr_generic(Pointer)
 def _get_field(context: Any, builder: Any, owner: Pointer, pointer: Any, name: str) -> Any:
-    return load(builder, offset_by(builder, pointer, getattr(owner.ctype, name).offset), field_type(owner.ctype, name))
+    return load(
+        builder, offset_by(builder, pointer, getattr(owner.ctype, name).offset), field_type(owner.ctype, name), name
+    )
 
 
 @lower_setattr_generic(Pointer)
 def _set_field(context: Any, builder: Any, sig: Any, args: Any, name: str) -> None:
     structure = sig.args[0].ctype
-    _store(builder, offset_by(builder, args[0], getattr(structure, name).offset), field_type(structure, name), args[1])
+    _store(
+        builder,
+        offset_by(builder, args[0], getattr(structure, name).offset),
+        field_type(structure, name),
+        name,
+        args[1],
+    )
 
 
 def _item_type(owner: Any) -> Any:
     is_array = isinstance(owner, Pointer) and issubclass(owner.ctype, ctypes.Array)
-    return _numba_type(owner.ctype._type_) if is_array else None
+    return _numba_type(owner.ctype._type_, owner.field) if is_array else None
 
 
-def _item(builder: Any, sig: Any, args: Any) -> tuple[Any, Any]:
+def _item(builder: Any, sig: Any, args: Any) -> tuple[Any, Any, str]:
     ctype = sig.args[0].ctype._type_
-    return offset_by(builder, args[0], builder.mul(args[1], WORD(ctypes.sizeof(ctype)))), ctype
+    return offset_by(builder, args[0], builder.mul(args[1], WORD(ctypes.sizeof(ctype)))), ctype, sig.args[0].field
 
 
 @infer_global(operator.getitem)
@@ -130,7 +147,9 @@ def caster(ctype: Any) -> Callable[[int], Any]:
     """A function that takes an address and gives the `ctype` stored there."""
 
     @primitive(
-        Pointer(ctype), [int64], lambda context, builder, sig, args: builder.inttoptr(args[0], BYTE.as_pointer())
+        Pointer(ctype, "unnamed"),
+        [int64],
+        lambda context, builder, sig, args: builder.inttoptr(args[0], BYTE.as_pointer()),
     )
     def at(address: int) -> Any:
         return ctype.from_address(address)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from gofish_sim.game.cards import shuffle
 from gofish_sim.game.loop import Ask, is_legal, play, winners
 from gofish_sim.game.state import COUNTS, KNOWLEDGE, PLAYING, Game, scratch_copy
-from gofish_sim.game.streams import Rng, derive
+from gofish_sim.game.streams import Rng, derive, restart
 from gofish_sim.game.view import View, game_of, view_of
 from gofish_sim.native.bits import count, has
 from gofish_sim.native.jit import inlined, outlined
@@ -142,7 +142,7 @@ def _imagined(seen: Game, hands: Hands, luck: int) -> Game:
     game = scratch_copy(seen, 2)  # the first scratch game may hold a view from `recall`
     for seat in range(game.players):
         _give_hand(game, seat, hands)
-        game.rngs[seat]._state = derive(luck, 1 + seat)
+        restart(game.rngs[seat], derive(luck, 1 + seat))
     pond = 0
     for rank in range(game.ranks):
         left = game.copies - game.booked[rank]

@@ -13,7 +13,7 @@ from gofish_sim.game.asks import ASK_TYPE
 from gofish_sim.game.cards import shuffle
 from gofish_sim.game.loop import Ask, deal, play
 from gofish_sim.game.state import LOG, PLAYING, BySeat, Game, copy_seen, game_at
-from gofish_sim.game.streams import derive
+from gofish_sim.game.streams import derive, restart
 from gofish_sim.native.cache import callable_directly, compiled
 from gofish_sim.native.jit import inlined, outlined, primitive
 from gofish_sim.native.structs import address_of, caster, copy_bytes, words_at
@@ -84,7 +84,7 @@ def _start_game(batch: Batch, game: Game) -> None:
         batch.code[seat] = entrant[CODE]
         if entrant[MIND_BYTES]:
             copy_bytes(batch.minds[seat], entrant[MIND], entrant[MIND_BYTES])
-        game.rngs[seat]._state = derive(stream_key, seat)
+        restart(game.rngs[seat], derive(stream_key, seat))
     batch.in_game = True
     deal(game)
 
