@@ -14,7 +14,7 @@ from gofish_sim.game.rules import MAX_COPIES
 from gofish_sim.game.state import COUNTS, KNOWLEDGE, LOG, MAX_CARDS, Game, original, scratch_copy
 from gofish_sim.game.streams import Rng, mix, next_word
 from gofish_sim.game.view import View, game_of, view_of
-from gofish_sim.native.bits import either, shifted
+from gofish_sim.native.bits import either, lowest, shifted
 from gofish_sim.native.jit import F, compiled_as, inlined, outlined
 
 # The ways to put some copies of a rank, told apart, into some places.
@@ -71,9 +71,10 @@ def unseen(view: View, rank: int) -> int:
 def _of_others(game: Game, by_seat: Any, rank: int) -> int:
     if game.players == 2:
         return int(by_seat[1 - game.asker][rank])
-    total: int = -by_seat[game.asker][rank]
-    for seat in range(game.players):
-        total += by_seat[seat][rank]
+    total, seats = 0, game.everyone & ~(1 << game.asker)
+    while seats:  # a `range` would be vectorised, which is slower for so few seats
+        total += by_seat[lowest(seats)][rank]
+        seats &= seats - 1
     return total
 
 
@@ -87,8 +88,13 @@ def chance(view: View, target: int, rank: int) -> float:
     if target == game.asker:
         return 1.0 if game.hands[target][rank] else 0.0
     places = game.pond_size + _of_others(game, game.could_be, rank)
-    misses = _ARRANGEMENTS[places - game.could_be[target][rank], copies] * (game.known[target][rank] == 0)
-    return float(1.0 - misses / _ARRANGEMENTS[places, copies])
+    misses = _arrangements(places - game.could_be[target][rank], copies) * (game.known[target][rank] == 0)
+    return float(1.0 - misses / _arrangements(places, copies))
+
+
+@inlined
+def _arrangements(places: int, copies: int) -> float:
+    return float(_ARRANGEMENTS[max(places, 0), max(copies, 0)])  # quicker than allowing for a negative index
 
 
 @inlined

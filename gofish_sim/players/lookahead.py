@@ -17,9 +17,8 @@ from gofish_sim.players.helpers import needs, unseen
 
 Hands = NDArray[np.int64]
 Policy = Callable[[View, Any, Rng], Ask]
-_SEAT, _AGE, _RANK = range(
-    3
-)  # the rows of a layout: whose place it is, how many of their cards are newer, and its card
+# The rows of a layout: whose place it is, how many of their cards are newer, and its card.
+_SEAT, _AGE, _RANK = range(3)
 
 
 @needs(KNOWLEDGE | COUNTS)
