@@ -1,11 +1,12 @@
 """What a strategy may do, compiled or not, and what it is told when it goes wrong."""
 
 import shlex
+import time
 from pathlib import Path
 
 import pytest
 from bots import ANY_ASK, digest, place_of, write_bot
-from commands import invoke
+from commands import invoke, spawn
 
 import gofish_sim
 from gofish_sim import InputError, RunError, strategy
@@ -152,6 +153,14 @@ def test_a_fault_in_play_stops_the_run_with_a_command_that_repeats_it(compiled, 
     assert "Error" not in told or place_of(line) in message
     again = invoke(*shlex.split(message.partition("To reproduce: gofish-sim")[2]), "--jobs", 1)
     assert again.stderr.partition("Error: ")[2] == message
+
+
+def test_a_wrong_answer_is_explained_alike_when_first_compiled_and_from_the_cache():
+    write_bot("bot.py", f"return 1, 2, {time.time_ns()}")  # a source that no cache has seen
+    first, cached = (spawn("run", "bot.py", "--games", 2, "--no-save").stderr for _ in range(2))
+    assert "Compiling bot" in first and "Compiling" not in cached
+    told = "It returned a value of type (int64, int64, int64), but an ask is two whole numbers"
+    assert told in first and told in cached
 
 
 @pytest.mark.parametrize(

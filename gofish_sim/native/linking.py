@@ -1,7 +1,8 @@
 """A Numba pipeline for functions that are only ever linked into others.
 
 Numba optimises every function and makes machine code for it, and then does both again inside each caller. Leaving
-that to the outermost function alone halves the first run's compile.
+that to the outermost function alone halves the first run's compile. Such a function has no Numba environment, so the
+exceptions that it raises can carry only constants.
 """
 
 from typing import Any

@@ -5,11 +5,10 @@ from typing import Any
 import numpy as np
 from numba import int64, types
 from numba.core.imputils import impl_ret_borrowed
-from numba.extending import intrinsic, overload
+from numba.extending import intrinsic, overload, register_jitable
 
 from gofish_sim.errors import quoted
 from gofish_sim.game.loop import Ask
-from gofish_sim.native.jit import outlined
 
 _INLINE = {"strict": False, "jit_options": {"forceinline": True}}
 
@@ -50,7 +49,7 @@ def _as_ask(value: Any) -> Any:
     return checked if are_whole == [True, True] else refused
 
 
-@outlined
+@register_jitable
 def _refuse(described: str) -> None:
     raise NotAnAsk(described)
 
