@@ -7,7 +7,7 @@ be a given rank are always the newest ones: `could_be[seat][rank]` says how many
 
 from gofish_sim.game.events import ASK, BOOK, DRAW, LUCKY, packed
 from gofish_sim.game.state import COUNTS, KNOWLEDGE, LOG, Game
-from gofish_sim.native.jit import inlined
+from gofish_sim.native.jit import aside, inlined
 from gofish_sim.native.structs import clear, take_above
 
 
@@ -15,6 +15,7 @@ from gofish_sim.native.structs import clear, take_above
 def announce(game: Game, kind: int, seat: int, target: int, rank: int, cards: int) -> None:
     """Let the table see an event."""
     if game.tracks:
+        aside()
         if game.tracks & LOG:
             game.log[game.event_count] = packed(kind, seat, target, rank, cards)
             game.event_count += 1

@@ -8,8 +8,8 @@ from gofish_sim.game.events import ASK, DEAL, DRAW, LUCKY, REFILL
 from gofish_sim.game.knowledge import announce, forget
 from gofish_sim.game.rules import MAX_RANKS
 from gofish_sim.game.state import EMPTY_HAND, EMPTY_POND, KNOWLEDGE, MEASURES, NO_ASKS, PLAYING, STALLED, Game
-from gofish_sim.native.bits import count, has
-from gofish_sim.native.jit import inlined, outlined
+from gofish_sim.native.bits import count, either, has
+from gofish_sim.native.jit import aside, inlined, outlined
 from gofish_sim.native.structs import clear
 
 Ask = tuple[int, int]
@@ -83,11 +83,17 @@ def _ask(game: Game, target: int, rank: int) -> None:
         game.again = game.hit_continues
     else:
         game.again = _go_fish(game, asker, target, rank)
+    game.asker = either(game.again, asker, target if game.asked_goes_next else _left_of(game, asker))
     if game.holders != game.everyone and game.refill_at_once:
-        _refill(game, asker)
-        _refill(game, target)
-    if not game.again:
-        game.asker = target if game.asked_goes_next else _left_of(game, asker)
+        _refill_both(game, asker, target)
+
+
+@inlined
+def _refill_both(game: Game, asker: int, target: int) -> None:
+    """Numba prepares a function's calls as it starts, so in `_ask` these would cost every ask something."""
+    aside()
+    _refill(game, asker)
+    _refill(game, target)
 
 
 @inlined
@@ -106,10 +112,7 @@ def _go_fish(game: Game, asker: int, target: int, rank: int) -> bool:
         return False
     card = draw(game)
     lucky: bool = game.lucky_draw & (card == rank)
-    if lucky:
-        announce(game, LUCKY, asker, -1, rank, 1)
-    else:
-        announce(game, DRAW, asker, -1, rank, 1)
+    announce(game, LUCKY if lucky else DRAW, asker, -1, rank, 1)
     if receive(game, asker, card, 1):
         lay_book(game, asker, card)
     return lucky
@@ -133,10 +136,12 @@ def _refill(game: Game, seat: int) -> None:
 @inlined
 def _end_or_find_asker(game: Game) -> None:
     if game.holders != game.everyone:
+        aside()
         _play_on_short_handed(game)
     elif game.ends_on_empty_pond and game.pond_size == 0:
         game.ending = EMPTY_POND
     elif game.asks == game.max_asks:
+        aside()
         game.ending = STALLED
 
 
@@ -167,6 +172,7 @@ def _count_ask(game: Game) -> None:
     game.asks += 1
     game.turns += not game.again
     if game.tracks & MEASURES:
+        aside()
         game.choices += count(askable_seats(game)) * count(askable_ranks(game))
 
 

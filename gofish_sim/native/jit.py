@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+from llvmlite import ir
 from numba import config, types
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import lower_builtin, overload, overload_method, register_jitable
@@ -72,3 +73,14 @@ def primitive(result: Any, parameters: list[Any], emit: Emit) -> Callable[[F], F
 def same_value(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     """The code for a primitive that changes only its argument's type."""
     return args[0]
+
+
+def _emit_aside(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    nothing = builder.module.declare_intrinsic("llvm.sideeffect", fnty=ir.FunctionType(ir.VoidType(), []))
+    set.add(builder.call(nothing, []).attributes, "cold")  # llvmlite's own `add` does not know this attribute
+    return context.get_dummy_value()
+
+
+@primitive(types.none, [], _emit_aside)
+def aside() -> None:
+    """Do nothing, but have this branch laid out of the way, so that the path without it runs straight through."""
