@@ -28,7 +28,7 @@ _BLANK_SEAL = b"crc32:00000000"
 _PARQUET_OPTIONS = {
     "compression": "zstd",
     "use_dictionary": False,
-    "column_encoding": {"game": "DELTA_BINARY_PACKED"},
+    "column_encoding": "DELTA_BINARY_PACKED",  # BYTE_STREAM_SPLIT is quicker still, but fewer readers know it
     "write_statistics": False,
     "write_page_checksum": True,
     "store_schema": False,
