@@ -54,20 +54,19 @@ def ask_set(words: Words) -> Sequence[Ask]:
     return asks
 
 
-@functools.lru_cache(maxsize=2**14)
 def asks_of(seats: int, ranks: int) -> tuple[Ask, ...]:
     """In plain Python: every ask of one of a set of seats for one of a set of ranks."""
     asks: tuple[Ask, ...] = ()
-    for low, high in _asks_by_byte(seats):
+    for low, high in asks_by_byte(seats):
         asks += low[ranks & 255] + high[ranks >> 8]
     return asks
 
 
 @functools.cache
-def _asks_by_byte(seats: int) -> list[list[list[tuple[Ask, ...]]]]:
+def asks_by_byte(seats: int) -> list[list[list[tuple[Ask, ...]]]]:
     """For each seat, its asks for every set of the first eight ranks, and for every set of the last eight."""
     if count(seats) != 1:
-        return [_asks_by_byte(1 << seat)[0] for seat in range(MAX_PLAYERS) if has(seats, seat)]
+        return [asks_by_byte(1 << seat)[0] for seat in range(MAX_PLAYERS) if has(seats, seat)]
     halves = [[(lowest(seats), first + n) for n in range(8)] for first in (0, 8)]
     return [[[tuple(ask for n, ask in enumerate(half) if has(byte, n)) for byte in range(256)] for half in halves]]
 

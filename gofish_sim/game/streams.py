@@ -74,7 +74,8 @@ _machine_code: Callable[[int, int], int] | None = None
 
 def _load_machine_code() -> Callable[[int, int], int]:
     global _machine_code  # reading a global is quicker than calling a cached function
-    _machine_code = callable_directly(compiled(_below_by_address, int64(int64, int64), "the random streams"))
+    code = compiled(_below_by_address, int64(int64, int64), "the random streams", brief=True)
+    _machine_code = callable_directly(code)
     return _machine_code
 
 

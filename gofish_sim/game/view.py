@@ -15,7 +15,9 @@ from numba.extending import models, register_model, unbox
 from numba.np.arrayobj import populate_array
 from numpy.typing import NDArray
 
+from gofish_sim.game.asks import asks_by_byte
 from gofish_sim.game.events import Event, unpacked
+from gofish_sim.game.loop import Ask
 from gofish_sim.game.state import COUNTS, KNOWLEDGE, LOG, RULE_FLAGS, RULE_NUMBERS, Game
 from gofish_sim.native.bits import WORD
 from gofish_sim.native.jit import compiled_meaning, primitive, same_value
@@ -59,6 +61,7 @@ class View:
     _numba_type_ = VIEW
     _game: Game
     _others: int
+    _rival: list[list[tuple[Ask, ...]]] | None  # with two players, the other seat's `asks_by_byte`
     _askable: ctypes.c_int64
     me: int
     players: int
@@ -90,7 +93,8 @@ class View:
         shown = {name: _shown_in_python(game, name) for name in SHOWN if name not in _CHANGING}
         askable = ctypes.c_int64.from_buffer(game, _askable_offset(game))
         vars(self).update(shown, _game=game, _address=ctypes.addressof(game))
-        vars(self).update(_others=~(1 << game.asker), _askable=askable)
+        rival = asks_by_byte(1 << 1 - game.asker)[0] if game.players == 2 else None
+        vars(self).update(_others=~(1 << game.asker), _rival=rival, _askable=askable)
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("the view is read-only")

@@ -40,15 +40,20 @@ on_compile: ContextVar[Callable[[str], None] | None] = ContextVar("on_compile", 
 """Told what is being compiled, whenever the cache does not have it."""
 
 
-def compiled(function: Callable[..., Any], signature: Any, what: str, *, cache: bool = True) -> Any:
-    """`function` compiled for one signature, from the cache if it is there. With the JIT off, `function` itself."""
+def compiled(
+    function: Callable[..., Any], signature: Any, what: str, *, cache: bool = True, brief: bool = False
+) -> Any:
+    """`function` compiled for one signature, from the cache if it is there. With the JIT off, `function` itself.
+
+    It releases the GIL, unless it is so `brief` that doing so would take longer than the call.
+    """
     if JIT_OFF:
         return function
     with global_compiler_lock, _announcing(what), warnings.catch_warnings():
         warnings.simplefilter("ignore", NumbaWarning)
         if folder := cache and cache_folder():
             for _attempt in range(2):
-                dispatcher = _dispatcher(function)
+                dispatcher = _dispatcher(function, brief)
                 try:
                     return _compile(_caching(dispatcher, folder), signature)
                 except NumbaError:
@@ -57,7 +62,7 @@ def compiled(function: Callable[..., Any], signature: Any, what: str, *, cache: 
                     if dispatcher.signatures:  # only saving failed
                         return dispatcher
                     _remove(list(folder.glob(f"*/*.{function.__qualname__}-*")))
-        return _compile(_dispatcher(function), signature)
+        return _compile(_dispatcher(function, brief), signature)
 
 
 def callable_directly(function: Any) -> Callable[..., Any]:
@@ -66,8 +71,8 @@ def callable_directly(function: Any) -> Callable[..., Any]:
     return direct
 
 
-def _dispatcher(function: Callable[..., Any]) -> Any:
-    return numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+def _dispatcher(function: Callable[..., Any], brief: bool) -> Any:
+    return numba.njit(nogil=not brief, error_model="numpy", no_cfunc_wrapper=True)(function)
 
 
 def _compile(dispatcher: Any, signature: Any) -> Any:

@@ -36,7 +36,11 @@ def needs(tracks: int) -> Callable[[F], F]:
 @compiled_as(lambda view: ask_set(legal_words(game_of(view))))
 def legal_asks(view: View) -> Sequence[Ask]:
     """Every (target, rank) that may be asked for now. There is always at least one."""
-    return asks_of(view._game.holders & view._others, view._askable.value)
+    ranks = view._askable.value
+    if view._rival:
+        low, high = view._rival
+        return low[ranks & 255] + high[ranks >> 8]
+    return asks_of(view._game.holders & view._others, ranks)
 
 
 @needs(KNOWLEDGE)
