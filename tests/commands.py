@@ -34,3 +34,9 @@ def spawn_json(*arguments, env=None):
     result = spawn(*arguments, "--json", env=env)
     assert result.returncode == 0, result.stderr
     return json.loads(result.stdout)
+
+
+def imported_by(*arguments):
+    result = spawn(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert result.returncode == 0, result.stderr
+    return {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}

@@ -1,15 +1,9 @@
 """A quick start comes from not importing what a command does not use."""
 
 import pytest
-from commands import spawn
+from commands import imported_by
 
 from gofish_sim.cli.app import COMMANDS
-
-
-def imported_by(*arguments):
-    result = spawn(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"})
-    assert result.returncode == 0, result.stderr
-    return {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
 
 
 @pytest.mark.parametrize("arguments", [["--help"], ["--version"], *([each.__name__, "--help"] for each in COMMANDS)])

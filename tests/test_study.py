@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import NormalDist
 
 import pytest
-from commands import invoke, invoke_json, spawn
+from commands import imported_by, invoke, invoke_json
 from studies import FILE, quick, saved
 
 import gofish_sim
@@ -171,7 +171,6 @@ def test_the_command_in_the_report_reproduces_the_study():
 
 
 def test_an_unsaved_study_loads_no_heavy_library():
-    result = spawn("study", saved(FILE), "--no-save", env={"PYTHONPROFILEIMPORTTIME": "1"})
-    imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
-    assert result.returncode == 0 and "numba" in imported
+    imported = imported_by("study", saved(FILE), "--no-save")
+    assert "numba" in imported
     assert not imported & {"pandas", "pyarrow", "matplotlib", "jinja2"}

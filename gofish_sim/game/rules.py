@@ -118,3 +118,7 @@ def spelled(value: object) -> str:
 def rank_names(ranks: int) -> list[str]:
     """What to call each rank: A, 2 ... K in a deck of 13 ranks, and 1, 2 ... in any other."""
     return ["A", *map(str, range(2, 11)), "J", "Q", "K"] if ranks == 13 else [str(n + 1) for n in range(ranks)]
+
+
+def read_players(players: object) -> int:
+    return whole("The number of players", players, 2, MAX_PLAYERS)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from gofish_sim.errors import InputError
 from gofish_sim.game.presets import DEFAULT_RULES, RulesSpec, load_rules
-from gofish_sim.game.rules import MAX_PLAYERS, Rules
+from gofish_sim.game.rules import MAX_PLAYERS, Rules, read_players
 from gofish_sim.inputs import whole
 from gofish_sim.players.entrant import Entrant
 from gofish_sim.players.loading import StrategySpec, distinctly_labelled, load_entrants
@@ -72,10 +72,6 @@ def read_seed(seed: int | str) -> int:
 
 def read_games(games: int | float | str) -> int:
     return whole("The number of games", games, 1, MAX_GAMES)
-
-
-def read_players(players: object) -> int:
-    return whole("The number of players", players, 2, MAX_PLAYERS)
 
 
 def _one_table(seated: list[Entrant], players: int | None) -> tuple[list[Entrant], tuple[int, ...]]:

@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gofish_sim.errors import RunError
@@ -37,6 +38,11 @@ class Record:
 
     deck: list[int]
     asks: list[Ask]
+
+
+def trials_at(settings: Sequence[tuple[Rules, int]], seed: int) -> list[Trial]:
+    """A strategy against itself, and then against `random`, under each set of rules and number of players."""
+    return [Trial(rules, players, seed, opponent) for opponent in (None, "random") for rules, players in settings]
 
 
 def try_loading(spec: str) -> None:

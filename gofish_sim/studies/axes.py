@@ -11,10 +11,9 @@ from typing import Any
 
 from gofish_sim.errors import InputError, quoted, unknown
 from gofish_sim.game.presets import ALIASES, PRESETS, is_preset, load_rules
-from gofish_sim.game.rules import SWITCHES, Rules, spelled
+from gofish_sim.game.rules import SWITCHES, Rules, read_players, spelled
 from gofish_sim.inputs import choose, folded
 from gofish_sim.players.entrant import Entrant
-from gofish_sim.runs.tournament import read_players
 from gofish_sim.studies.request import KEYS, Given
 
 MAX_CELLS = 2_000

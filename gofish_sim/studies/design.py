@@ -9,11 +9,11 @@ from typing import Any
 
 from gofish_sim.errors import InputError
 from gofish_sim.game.presets import DEFAULT_RULES
-from gofish_sim.game.rules import SWITCHES, Rules
+from gofish_sim.game.rules import SWITCHES, Rules, read_players
 from gofish_sim.inputs import choose, folded, truth
 from gofish_sim.players.entrant import Entrant
 from gofish_sim.players.loading import StrategySpec, as_specs, built_ins, load_entrants
-from gofish_sim.runs.tournament import read_games, read_players, read_seed
+from gofish_sim.runs.tournament import read_games, read_seed
 from gofish_sim.studies.axes import Axis, Value, listed_values, read_axes, read_rules
 from gofish_sim.studies.measures import MEASURES, WIN_RATE
 from gofish_sim.studies.request import Given, Request

@@ -10,7 +10,7 @@ from typing import Any
 from gofish_sim.analysis.summary import named, win_rate
 from gofish_sim.errors import InputError
 from gofish_sim.game.presets import PRESETS, RulesSpec, load_rules
-from gofish_sim.game.rules import MAX_PLAYERS, Rules, spelled
+from gofish_sim.game.rules import MAX_PLAYERS, Rules, read_players, spelled
 from gofish_sim.inputs import whole
 from gofish_sim.players.loading import StrategySpec, as_specs
 from gofish_sim.reports import checkup
@@ -21,8 +21,8 @@ from gofish_sim.reports.rules import rules_name
 from gofish_sim.runs.failures import StrategyError
 from gofish_sim.runs.setup import rule_options
 from gofish_sim.runs.totals import Totals
-from gofish_sim.runs.tournament import read_players, read_seed
-from gofish_sim.runs.trials import Trial
+from gofish_sim.runs.tournament import read_seed
+from gofish_sim.runs.trials import Trial, trials_at
 from gofish_sim.runs.workers import read_jobs, read_timeout
 from gofish_sim.workflows.examination import Budget, Examination, failure
 from gofish_sim.workflows.examiner import Examiner
@@ -67,7 +67,7 @@ def check(
     `jobs` is a cap on busy workers, which a check always keeps: it plays on one at a time.
     """
     read_jobs(jobs)
-    trials = _trials(_settings(rules, switches, players), read_seed(seed))
+    trials = trials_at(_settings(rules, switches, players), read_seed(seed))
     count = None if games is None else whole("The number of games", games, 1, MAX_GAMES)
     budgets = (Budget(count), Budget(count)) if count else (USUAL_BUDGET, USUAL_RUNG_BUDGET)
     seconds = read_timeout(timeout, DEFAULT_TIMEOUT)
@@ -101,10 +101,6 @@ def _settings(
     if not settings:
         raise refusals[0]
     return settings
-
-
-def _trials(settings: Sequence[Seated], seed: int) -> list[Trial]:
-    return [Trial(rules, players, seed, opponent) for opponent in (None, "random") for rules, players in settings]
 
 
 def _rule_options(rules: RulesSpec | None, switches: Mapping[str, object] | None, first: Trial) -> list[str]:

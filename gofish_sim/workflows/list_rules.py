@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from gofish_sim.game.presets import ALIASES, DEFAULT_RULES, PRESETS, RulesSpec, assumptions, load_rules
-from gofish_sim.game.rules import MAX_PLAYERS, SWITCHES, Rules
-from gofish_sim.inputs import whole
+from gofish_sim.game.rules import SWITCHES, Rules, read_players
 
 
 def list_rules(
@@ -16,7 +15,7 @@ def list_rules(
     A `hand_size` of None is the usual deal: 7 for two players, else 5. With `players`, hand sizes are settled for
     that many, and presets that cannot seat them are left out.
     """
-    seats = None if players is None else whole("The number of players", players, 2, MAX_PLAYERS)
+    seats = None if players is None else read_players(players)
     chosen = [preset.rules for preset in PRESETS.values()]
     chosen = [each for each in chosen if not seats or each.min_players <= seats <= each.max_players]
     if rules is not None or switches:

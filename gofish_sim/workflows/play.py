@@ -13,7 +13,7 @@ from rich.text import Text
 from gofish_sim.errors import InputError, RunError
 from gofish_sim.game.loop import Ask
 from gofish_sim.game.presets import DEFAULT_RULES, RulesSpec, load_rules
-from gofish_sim.game.rules import MAX_PLAYERS
+from gofish_sim.game.rules import MAX_PLAYERS, read_players
 from gofish_sim.game.streams import Rng
 from gofish_sim.game.view import View
 from gofish_sim.players.entrant import Entrant
@@ -27,7 +27,7 @@ from gofish_sim.reports.text import counted, printable
 from gofish_sim.runs.failures import StrategyError
 from gofish_sim.runs.match import Match
 from gofish_sim.runs.setup import rule_options
-from gofish_sim.runs.tournament import Tournament, read_players, read_seed
+from gofish_sim.runs.tournament import Tournament, read_seed
 from gofish_sim.runs.workers import read_timeout
 from gofish_sim.workflows.sitting import Left, Sitting
 from gofish_sim.workflows.tutorial import teach

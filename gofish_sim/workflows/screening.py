@@ -12,7 +12,7 @@ from gofish_sim.reports.checkup import Finding
 from gofish_sim.runs.progress import Progress
 from gofish_sim.runs.setup import rule_options
 from gofish_sim.runs.tournament import Tournament
-from gofish_sim.runs.trials import Trial
+from gofish_sim.runs.trials import trials_at
 from gofish_sim.workflows.examination import Budget, Examination
 from gofish_sim.workflows.examiner import Examiner
 
@@ -64,7 +64,7 @@ def _arranged(arrange: Arrange, entrants: Sequence[Entrant], skipped: Sequence[t
 
 def _last_finding(examiner: Examiner, entrant: Entrant, tournament: Tournament) -> Finding:
     rules, players, seed = tournament.rules, tournament.players, tournament.seed
-    trials = [Trial(rules, players, seed, opponent) for opponent in (None, "random")]
+    trials = trials_at([(rules, players)], seed)
     options = [*rule_options(rules, players), "--players", str(players), "--seed", str(seed)]
     command = shlex.join(["gofish-sim", "check", entrant.spec, *options])
     return Examination(examiner, entrant, trials, command).soundness(BUDGET)[-1]
