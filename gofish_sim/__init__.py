@@ -14,22 +14,22 @@ if TYPE_CHECKING:
     from gofish_sim.players.helpers import best_ask, chance, legal_asks, open_asks, recall, sure_asks, unseen
     from gofish_sim.players.lookahead import rollout, sample_hands
     from gofish_sim.players.strategy import Mind, bounded, strategy
-    from gofish_sim.workflows.check import Checkup, check
-    from gofish_sim.workflows.compare import compare
-    from gofish_sim.workflows.comparison import Comparison
-    from gofish_sim.workflows.list_rules import list_rules
-    from gofish_sim.workflows.list_strategies import list_strategies
-    from gofish_sim.workflows.list_studies import list_studies
+    from gofish_sim.workflows.check.command import Checkup, check
+    from gofish_sim.workflows.check.new import new
+    from gofish_sim.workflows.compare.command import compare
+    from gofish_sim.workflows.compare.results import Comparison
+    from gofish_sim.workflows.listings.rules import list_rules
+    from gofish_sim.workflows.listings.strategies import list_strategies
+    from gofish_sim.workflows.listings.studies import list_studies
     from gofish_sim.workflows.load import load, report
-    from gofish_sim.workflows.new import new
-    from gofish_sim.workflows.play import play
-    from gofish_sim.workflows.replay import Replay, replay
-    from gofish_sim.workflows.results import Results
-    from gofish_sim.workflows.run import Interrupted, run
-    from gofish_sim.workflows.study import study
-    from gofish_sim.workflows.study_results import StudyResults
-    from gofish_sim.workflows.tune import tune
-    from gofish_sim.workflows.tune_results import TuneResults
+    from gofish_sim.workflows.play.command import play
+    from gofish_sim.workflows.replay.command import Replay, replay
+    from gofish_sim.workflows.run.command import Interrupted, run
+    from gofish_sim.workflows.run.results import Results
+    from gofish_sim.workflows.study.command import study
+    from gofish_sim.workflows.study.results import StudyResults
+    from gofish_sim.workflows.tune.command import tune
+    from gofish_sim.workflows.tune.results import TuneResults
 
 __version__ = "0.1.0"
 
@@ -41,22 +41,22 @@ _HOMES = {
     "players.helpers": "best_ask chance legal_asks open_asks recall sure_asks unseen",
     "players.lookahead": "rollout sample_hands",
     "players.strategy": "Mind bounded strategy",
-    "workflows.run": "Interrupted run",
-    "workflows.results": "Results",
-    "workflows.compare": "compare",
-    "workflows.comparison": "Comparison",
-    "workflows.list_rules": "list_rules",
-    "workflows.list_strategies": "list_strategies",
-    "workflows.list_studies": "list_studies",
-    "workflows.study": "study",
-    "workflows.study_results": "StudyResults",
+    "workflows.run.command": "Interrupted run",
+    "workflows.run.results": "Results",
+    "workflows.compare.command": "compare",
+    "workflows.compare.results": "Comparison",
+    "workflows.listings.rules": "list_rules",
+    "workflows.listings.strategies": "list_strategies",
+    "workflows.listings.studies": "list_studies",
+    "workflows.study.command": "study",
+    "workflows.study.results": "StudyResults",
     "workflows.load": "load report",
-    "workflows.replay": "Replay replay",
-    "workflows.tune": "tune",
-    "workflows.tune_results": "TuneResults",
-    "workflows.play": "play",
-    "workflows.new": "new",
-    "workflows.check": "Checkup check",
+    "workflows.replay.command": "Replay replay",
+    "workflows.tune.command": "tune",
+    "workflows.tune.results": "TuneResults",
+    "workflows.play.command": "play",
+    "workflows.check.new": "new",
+    "workflows.check.command": "Checkup check",
 }
 _HOME_OF = {name: module for module, names in _HOMES.items() for name in names.split()}
 __all__ = sorted(_HOME_OF)

@@ -13,12 +13,12 @@ from hypothesis import strategies as st
 import gofish_sim
 from gofish_sim import InputError
 from gofish_sim.cli.options import switches
+from gofish_sim.engine.tournament import arrange
 from gofish_sim.game.presets import PRESETS, load_rules
 from gofish_sim.game.rules import SWITCHES
 from gofish_sim.inputs import real, whole
-from gofish_sim.runs.tournament import arrange
 
-FORMAT_1 = Path(__file__).parent / "format_1"
+FORMAT_1 = Path(__file__).parent / "release/format_1/run-with-code"
 NUMBERS = ["0", "1", "-1", "7", "1e6", "1e99", "1.5", "nan", "inf", "1M", "1,000", "9" * 5000, "٣", "true", "all"]
 ODD = ["\0", "\udc80", "\n", " ", "x" * 300]
 

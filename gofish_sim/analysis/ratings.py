@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gofish_sim.analysis.intervals import MIN_ROUNDS, Estimate, proportion, t_quantile
-from gofish_sim.runs.tally import Tally
+from gofish_sim.engine.tally import Tally
 
 Array = NDArray[np.float64]
 AVERAGE = 1500

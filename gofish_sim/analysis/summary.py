@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from gofish_sim.analysis.intervals import Estimate, mean, proportion
 from gofish_sim.analysis.ratings import cycle, ratings
+from gofish_sim.engine.setup import Setup
+from gofish_sim.engine.tally import WHOLE_WIN, Tally
 from gofish_sim.game.state import ENDINGS, STALLED
-from gofish_sim.runs.setup import Setup
-from gofish_sim.runs.tally import WHOLE_WIN, Tally
 
 Summary = dict[str, Any]
 PERCENTILES = (5, 25, 50, 75, 95, 99)

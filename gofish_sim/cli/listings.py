@@ -8,8 +8,8 @@ import gofish_sim
 from gofish_sim.cli import options
 from gofish_sim.cli.output import console, print_json, stdout_kept_clean
 from gofish_sim.errors import InputError
-from gofish_sim.reports import listings
 from gofish_sim.reports.terminal import show
+from gofish_sim.workflows.listings import report as listings
 
 
 def strategies(as_json: options.Json = False) -> None:

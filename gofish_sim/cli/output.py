@@ -14,10 +14,10 @@ from gofish_sim.cli.options import refuse_conflicts
 from gofish_sim.errors import InputError
 from gofish_sim.reports.blocks import Command
 from gofish_sim.reports.terminal import show
-from gofish_sim.runs.files import RESULTS, Unwritable, is_empty, new_folder, to_json
+from gofish_sim.storage.files import RESULTS, Unwritable, is_empty, new_folder, to_json
 
 if TYPE_CHECKING:
-    from gofish_sim.workflows.reported import Reported
+    from gofish_sim.workflows.results import Reported
 
 
 def console(*, stderr: bool = False) -> Console:

@@ -32,7 +32,7 @@ def replay(
     as_json: options.Json = False,
 ) -> None:
     """Tell one stored game, ask by ask."""
-    from gofish_sim.workflows.replay import chart_format
+    from gofish_sim.workflows.replay.command import chart_format
 
     if chart:
         chart_format(chart)

@@ -11,8 +11,8 @@ from gofish_sim.cli.interrupts import interrupt_explained
 from gofish_sim.cli.options import GAME, option
 from gofish_sim.cli.output import console, destination, print_json, print_results, stdout_kept_clean
 from gofish_sim.inputs import assignments
-from gofish_sim.reports import listings
 from gofish_sim.reports.terminal import show
+from gofish_sim.workflows.listings import report as listings
 
 STUDY = "The study"
 Source = Annotated[

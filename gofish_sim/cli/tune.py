@@ -57,7 +57,7 @@ def tune(
       gofish-sim tune bot.py
       gofish-sim tune expert --against counting --rules pairs --players 3
     """
-    from gofish_sim.workflows.tune import DEFAULT_FIELD
+    from gofish_sim.workflows.tune.command import DEFAULT_FIELD
 
     with destination("tune", out, no_save) as folder, stdout_kept_clean(as_json):
         results = gofish_sim.tune(

@@ -34,7 +34,7 @@ from gofish_sim.native.jit import JIT_OFF
 KEEP_FOLDERS = 4
 KEEP_FILES = 1000  # two for each compiled strategy
 KEEP_SECONDS = 30 * 24 * 3600
-_COMPILED_PACKAGES = ("native", "game", "players", "runs")
+_COMPILED_PACKAGES = ("native", "game", "players", "engine", "lanes", "learning")
 
 on_compile: ContextVar[Callable[[str], None] | None] = ContextVar("on_compile", default=None)
 """Told what is being compiled, whenever the cache does not have it."""
@@ -142,7 +142,7 @@ def cache_folder() -> Path | None:
 def source_hash() -> str:
     """A fingerprint of all the code that plays and counts games, the same on every machine."""
     package = Path(__file__).parents[1]
-    paths = [path for name in _COMPILED_PACKAGES for path in sorted((package / name).glob("[!.]*.py"))]
+    paths = [path for name in _COMPILED_PACKAGES for path in sorted((package / name).rglob("[!.]*.py"))]
     return hashlib.sha256(b"\0".join(path.read_bytes().replace(b"\r\n", b"\n") for path in paths)).hexdigest()
 
 

@@ -1,1 +1,1 @@
-"""Summaries made readable: the terminal, charts, CSV and HTML."""
+"""The kit that every report is made from: blocks, and how a terminal, a page and a spreadsheet show them."""

@@ -35,7 +35,7 @@ class Excerpt:
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """The first `text_columns` hold words, which may wrap; the others hold numbers, which are aligned right."""
 
     title: str
@@ -54,4 +54,4 @@ class Chart:
     draw: Callable[[], "Figure"]
 
 
-Block = Heading | Paragraph | Command | Excerpt | Table | Chart
+Block = Heading | Paragraph | Command | Excerpt | TextTable | Chart

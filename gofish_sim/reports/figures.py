@@ -16,7 +16,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gofish_sim.reports.text import printable, shortened
-from gofish_sim.runs.files import write_file
+from gofish_sim.storage.files import write_file
 
 WIDTH = 6.5  # inches: the text of a page
 DPI, MOST_PIXELS = 200, 6000

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
+from gofish_sim.engine.transcript import Move, Transcript
 from gofish_sim.game.events import ASK, BOOK, DEAL, DRAW, LUCKY, REFILL
 from gofish_sim.game.state import EMPTY_HAND, EMPTY_POND, NO_ASKS
-from gofish_sim.reports.card_names import NUMBERS, CardNames, capital
+from gofish_sim.reports.cards import NUMBERS, CardNames, capital
 from gofish_sim.reports.text import counted, listed
-from gofish_sim.runs.transcript import Move, Transcript
 
 GUTTER = 5  # columns for the number of an ask
 _IRREGULAR = {"have": "has", "be": "is"}

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from gofish_sim.native.cache import cache_folder, on_compile
 from gofish_sim.reports.text import printable
-from gofish_sim.runs.progress import Progress
+from gofish_sim.workers.progress import Progress
 
 LOG_SECONDS = 5
 

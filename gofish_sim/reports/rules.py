@@ -2,7 +2,7 @@
 
 from gofish_sim.game.presets import PRESETS, assumptions
 from gofish_sim.game.rules import SWITCHES, Rules, spelled
-from gofish_sim.reports.blocks import Block, Paragraph, Table
+from gofish_sim.reports.blocks import Block, Paragraph, TextTable
 
 USUAL_DEAL = "7 for two players, else 5"
 
@@ -31,7 +31,7 @@ def rules_blocks(rules: Rules, players: int | None = None) -> list[Block]:
     rows = [[key, value_of(rules, key), switch.meaning] for key, switch in SWITCHES.items()]
     return [
         Paragraph(f"{origin}, with {', '.join(changed)}." if changed else f"{origin}."),
-        Table("", ["Switch", "Value", "Meaning"], rows, text_columns=3),
+        TextTable("", ["Switch", "Value", "Meaning"], rows, text_columns=3),
         assumed(assumptions(rules)),
     ]
 

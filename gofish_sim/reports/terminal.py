@@ -7,10 +7,10 @@ from typing import Any
 from rich import box
 from rich.cells import cell_len
 from rich.console import Console
-from rich.table import Table as RichTable
+from rich.table import Table
 from rich.text import Text
 
-from gofish_sim.reports.blocks import Block, Chart, Command, Excerpt, Heading, Paragraph, Table
+from gofish_sim.reports.blocks import Block, Chart, Command, Excerpt, Heading, Paragraph, TextTable
 from gofish_sim.reports.text import printable
 
 STYLES = {"plain": "", "note": "dim", "warning": "bold yellow", "finding": "bold"}
@@ -33,7 +33,7 @@ def show(console: Console, blocks: Iterable[Block]) -> None:
                 console.print(_text(f"  {text}", "cyan"), soft_wrap=True)
             case Excerpt(text):
                 console.print(Text(printable(text, keep="\n")), soft_wrap=True)
-            case Table():
+            case TextTable():
                 _show_table(console, block)
 
 
@@ -48,13 +48,13 @@ def _text(text: str, style: str = "") -> Text:
     return Text(printable(text), style)
 
 
-def _show_table(console: Console, table: Table) -> None:
+def _show_table(console: Console, table: TextTable) -> None:
     if table.title:
         console.print(_text(table.title, "bold"))
     for place, columns in enumerate(_parts(table, console.width)):
         if place:
             console.print()
-        grid = RichTable(box=RULED, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0), header_style="")
+        grid = Table(box=RULED, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0), header_style="")
         for n in columns:
             layout: dict[str, Any] = {} if n < table.text_columns else {"justify": "right", "no_wrap": True}
             grid.add_column(_text(table.headers[n]), overflow="fold", **layout)
@@ -65,7 +65,7 @@ def _show_table(console: Console, table: Table) -> None:
         console.print(_text(table.note, STYLES["note"]))
 
 
-def _parts(table: Table, width: int) -> list[list[int]]:
+def _parts(table: TextTable, width: int) -> list[list[int]]:
     """The columns of each part of a table. One that is too wide goes on below, so that no number is cut."""
     widths = [
         max(cell_len(printable(cell)) for cell in column) for column in zip(table.headers, *table.rows, strict=True)

@@ -1,1 +1,1 @@
-"""The Python API: one module for each thing that a user does."""
+"""The Python API: a package for each feature, and the life cycle that they share."""

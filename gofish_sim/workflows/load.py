@@ -6,16 +6,16 @@ from pathlib import Path
 from gofish_sim.errors import InputError
 from gofish_sim.inputs import user_path
 from gofish_sim.reports.progress_bar import progress_for
-from gofish_sim.runs.files import Unwritable, locked
-from gofish_sim.runs.manifest import Manifest, read_manifest
-from gofish_sim.runs.runner import recounted, stored_chunks
-from gofish_sim.runs.store import Store
-from gofish_sim.workflows.comparison import Comparison, load_comparison
-from gofish_sim.workflows.results import Results
-from gofish_sim.workflows.resuming import resume_command
-from gofish_sim.workflows.study_folder import load_study
-from gofish_sim.workflows.study_results import StudyResults
-from gofish_sim.workflows.tune_results import TuneResults, load_tuning
+from gofish_sim.storage.files import Unwritable, locked
+from gofish_sim.storage.manifest import Manifest, read_manifest
+from gofish_sim.storage.shards import Shards
+from gofish_sim.storage.stream import recounted, stored_chunks
+from gofish_sim.workflows.compare.results import Comparison, load_comparison
+from gofish_sim.workflows.run.results import Results
+from gofish_sim.workflows.run.resuming import resume_command
+from gofish_sim.workflows.study.folder import load_study
+from gofish_sim.workflows.study.results import StudyResults
+from gofish_sim.workflows.tune.results import TuneResults, load_tuning
 
 Stored = Results | Comparison | StudyResults | TuneResults
 
@@ -50,7 +50,7 @@ def report(folder: str | os.PathLike[str], *, progress: bool = False) -> Stored:
 
 
 def load_run(folder: Path) -> Results:
-    store, damaged = Store(folder, Manifest.read(folder)), list[str]()
+    store, damaged = Shards(folder, Manifest.read(folder)), list[str]()
     totals = recounted(store, damaged)
     if not totals.tally.games:
         lost = f" Damaged or missing: {', '.join(damaged[:5])}." if damaged else ""

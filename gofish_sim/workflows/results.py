@@ -1,77 +1,64 @@
-"""What `run` and `load` return."""
+"""What every kind of result can do: be JSON, show itself, and write its report."""
 
-import functools
-from collections.abc import Callable, Iterable, Sequence
+import copy
+from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
-import numpy as np
-
-from gofish_sim.analysis.standings import head_to_head_rows, standings_rows
-from gofish_sim.analysis.summary import Summary, summarize
-from gofish_sim.game.state import ENDINGS
-from gofish_sim.reports import run_report
-from gofish_sim.reports.blocks import Block
-from gofish_sim.reports.spreadsheet import Records
-from gofish_sim.runs.rows import Rows, column_names
-from gofish_sim.runs.totals import Totals
-from gofish_sim.workflows.reported import Reported
-
-if TYPE_CHECKING:
-    import pandas as pd
+from gofish_sim.reports.blocks import Block, Chart
+from gofish_sim.reports.spreadsheet import Records, to_csv
+from gofish_sim.reports.terminal import as_text
+from gofish_sim.storage.files import to_json, write_file
 
 
-class Results(Reported):
-    """A tournament's results. `folder` is where they are stored, or None."""
+class Shown(ABC):
+    """Results that can be JSON, and show themselves in a terminal or a notebook."""
 
-    def __init__(
-        self,
-        totals: Totals,
-        planned: int,
-        rows: Callable[[], Iterable[Rows]],
-        folder: Path | None = None,
-        damaged: Sequence[str] = (),
-    ) -> None:
-        self.folder = folder
-        self._setup, self._tally, self._rows = totals.setup, totals.tally, rows
-        self._summary: Summary = summarize(totals.setup, totals.tally, planned)
-        if damaged:
-            self._summary["damaged_shards"] = list(damaged)
+    _summary: dict[str, Any]
 
-    @functools.cached_property
-    def standings(self) -> "pd.DataFrame":
-        """A row for each strategy, in the order given."""
-        import pandas as pd
-
-        return pd.DataFrame(standings_rows(self._summary))
-
-    @functools.cached_property
-    def games(self) -> "pd.DataFrame":
-        """A row for each game. A large run that was not stored is played again to fill it."""
-        import pandas as pd
-
-        players = self._setup.players
-        columns = column_names(players, self._setup.measures)
-        frame = pd.DataFrame(np.concatenate(list(self._rows())), columns=columns)
-        frame["ending"] = pd.Categorical.from_codes(frame["ending"] - 1, pd.Index(ENDINGS[1:]))
-        won = frame.pop("winners").to_numpy()[:, None] >> np.arange(players) & 1
-        for seat in range(players):
-            frame[f"strategy_{seat}"] = pd.Categorical.from_codes(
-                frame[f"strategy_{seat}"], pd.Index(self._setup.labels)
-            )
-            frame[f"share_{seat}"] = won[:, seat] / won.sum(axis=1)
-        return frame
-
+    @abstractmethod
     def _screen(self) -> list[Block]:
-        return run_report.screen(self._summary, self._setup, self.folder)
+        """What the terminal and notebooks show, ending with the finding."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The summary, as `--json` prints it."""
+        return copy.deepcopy(self._summary)
+
+    def __repr__(self) -> str:
+        return as_text(self._screen())
+
+    def _repr_html_(self) -> str:
+        from gofish_sim.reports.html import fragment
+
+        return fragment(self._screen())
+
+
+class Reported(Shown):
+    """The results of a run, a comparison or a study. `folder` is where they are stored, or None."""
+
+    folder: Path | None
+
+    @abstractmethod
+    def _page(self) -> list[Block]:
+        """What `report.html` shows, starting with its title. Its charts are also saved in `charts/`."""
+
+    @abstractmethod
+    def _spreadsheets(self) -> dict[str, Records]:
+        """The rows of each CSV file, by file name."""
 
     def _so_far(self) -> list[Block]:
-        return run_report.standings(self._summary, self._setup)
+        """What the terminal shows after Ctrl-C."""
+        return self._screen()
 
-    def _page(self) -> list[Block]:
+    def _write_report(self) -> None:
+        """Write everything that is derived from the games into the folder, the quickest files first."""
         assert self.folder
-        return run_report.page(self._summary, self._setup, self.folder)
+        write_file(self.folder / "summary.json", to_json(self._summary))
+        for name, records in self._spreadsheets().items():
+            write_file(self.folder / name, to_csv(records))
 
-    def _spreadsheets(self) -> dict[str, Records]:
-        sheets = {"standings.csv": standings_rows(self._summary), "head_to_head.csv": head_to_head_rows(self._summary)}
-        return {name: rows for name, rows in sheets.items() if rows}
+        from gofish_sim.reports import figures, html  # matplotlib takes a while to import
+
+        blocks, charts = self._page(), self.folder / "charts"
+        svgs = {each.name: figures.save(each.draw, charts, each.name) for each in blocks if isinstance(each, Chart)}
+        write_file(self.folder / "report.html", html.page(blocks, svgs))

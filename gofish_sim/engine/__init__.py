@@ -1,0 +1,1 @@
+"""Games in one process: who sits where, playing them, and counting them."""

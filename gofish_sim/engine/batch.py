@@ -1,0 +1,127 @@
+"""The compiled entry point: play a run of games from a plan, and write a row for each."""
+
+import ctypes
+import functools
+from collections.abc import Callable
+from ctypes import c_bool, c_int64
+from typing import Any
+
+from numba import int64, types
+from numba.core import cgutils
+
+from gofish_sim.engine.rows import GAME, SEATS, write_outcome
+from gofish_sim.game.asks import ASK_TYPE
+from gofish_sim.game.cards import shuffle
+from gofish_sim.game.loop import Ask, deal, play
+from gofish_sim.game.state import LOG, PLAYING, BySeat, Game, copy_seen, game_at
+from gofish_sim.game.streams import derive, restart
+from gofish_sim.native.cache import callable_directly, compiled
+from gofish_sim.native.jit import inlined, outlined, primitive
+from gofish_sim.native.structs import address_of, caster, copy_bytes, words_at
+
+DECK_KEY, STREAM_KEY, LINEUP = range(3)  # the columns of a plan
+CODE, MIND, MIND_BYTES, ENTRANT_WORDS = range(4)  # the columns of the entrants' table; no code means plain Python
+FINISHED, WAITING, ILLEGAL = range(3)  # why `advance` returned
+NO_ASK = -1
+
+
+class Batch(ctypes.Structure):
+    """Where a run of games has got to. It refers to memory by address, and its owner keeps that memory alive."""
+
+    _fields_ = [
+        *((name, c_int64) for name in ("game", "entrants", "plan", "plan_length", "row", "row_width")),
+        *((name, c_int64) for name in ("index", "stop", "place", "lap", "deck_key", "target", "rank")),
+        ("code", BySeat),
+        ("minds", BySeat),
+        ("windows", BySeat),  # the games that plain-Python seats' views read
+        ("keep_deck", c_bool),  # play the deck that is there, and not the plan's
+        ("in_game", c_bool),
+    ]
+
+
+batch_at = caster(Batch)
+
+
+def _advance(address: int, target: int, rank: int) -> int:
+    """Play until the batch is finished or a seat with no machine code is to ask, taking its answer to the last call."""
+    batch = batch_at(address)
+    game = game_at(batch.game)
+    batch.target, batch.rank = target, rank
+    while batch.index < batch.stop:
+        if not batch.in_game:
+            _start_game(batch, game)
+        target, rank = play(game, _seated_choice, batch)
+        if game.log_missed:
+            game.tracks |= LOG
+            game.log_missed = batch.in_game = False
+            continue
+        if game.ending == PLAYING:
+            if batch.code[game.asker] or target != NO_ASK:
+                batch.target, batch.rank = target, rank
+                return ILLEGAL
+            copy_seen(game, game.asker, game_at(batch.windows[game.asker]))
+            return WAITING
+        _finish_game(batch, game)
+    return FINISHED
+
+
+@functools.cache
+def engine() -> Callable[[int, int, int], int]:
+    """`_advance`, compiled."""
+    return callable_directly(compiled(_advance, int64(int64, int64, int64), "the engine"))
+
+
+@outlined
+def _start_game(batch: Batch, game: Game) -> None:
+    plan, row = words_at(batch.plan + 8 * batch.place * (LINEUP + game.players)), words_at(batch.row)
+    deck_key, stream_key = derive(plan[DECK_KEY], batch.lap), derive(plan[STREAM_KEY], batch.lap)
+    if not batch.keep_deck and deck_key != batch.deck_key:
+        batch.deck_key = deck_key
+        shuffle(game, game.deck_size, deck_key)
+    for seat in range(game.players):
+        row[SEATS + seat] = plan[LINEUP + seat]
+        entrant = words_at(batch.entrants + 8 * ENTRANT_WORDS * plan[LINEUP + seat])
+        batch.code[seat] = entrant[CODE]
+        if entrant[MIND_BYTES]:
+            copy_bytes(batch.minds[seat], entrant[MIND], entrant[MIND_BYTES])
+        restart(game.rngs[seat], derive(stream_key, seat))
+    batch.in_game = True
+    deal(game)
+
+
+@inlined
+def _finish_game(batch: Batch, game: Game) -> None:
+    row = words_at(batch.row)
+    row[GAME] = batch.index
+    write_outcome(game, row)
+    batch.in_game = False
+    batch.row += 8 * batch.row_width
+    batch.index += 1
+    batch.place += 1
+    if batch.place == batch.plan_length:
+        batch.place, batch.lap = 0, batch.lap + 1
+
+
+@inlined
+def _seated_choice(game: Game, batch: Batch) -> Ask:
+    seat = game.asker
+    if batch.code[seat]:
+        return _call(batch.code[seat], address_of(game), batch.minds[seat], address_of(game.rngs[seat]))
+    target, batch.target = batch.target, NO_ASK
+    return target, batch.rank
+
+
+def _emit_call(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    pointers = [builder.inttoptr(address, cgutils.voidptr_t) for address in args[1:]]
+    convention, parameters = context.call_conv, [types.voidptr] * 3
+    function = builder.inttoptr(args[0], convention.get_function_type(ASK_TYPE, parameters).as_pointer())
+    status, ask = convention.call_function(builder, function, ASK_TYPE, parameters, pointers)
+    with cgutils.if_unlikely(builder, status.is_error):
+        convention.return_status_propagate(builder, status)
+    return ask
+
+
+@primitive(ASK_TYPE, [int64] * 4, _emit_call)
+def _call(code: int, view: int, mind: int, rng: int) -> Ask:
+    """Call a compiled strategy. An exception that it raises passes up through the loop."""
+    raise TypeError("with the JIT off, no seat has machine code")

@@ -1,0 +1,49 @@
+"""A run described without its code: all that is needed to read, count and report its games."""
+
+import shlex
+from dataclasses import dataclass
+
+from gofish_sim.engine.schedule import Schedule
+from gofish_sim.game.presets import preset_rules
+from gofish_sim.game.rules import SWITCHES, Rules, spelled
+
+
+@dataclass(frozen=True)
+class Setup:
+    rules: Rules
+    schedule: Schedule
+    labels: tuple[str, ...]
+    specs: tuple[str, ...]  # the strategy string that loads each entrant
+    measures: bool
+    skipped: tuple[tuple[str, str], ...] = ()  # each entrant that was left out as broken, and why
+    shared_decks: bool = False  # dealt to match another table's, which no `run` command does
+
+    @property
+    def players(self) -> int:
+        return self.schedule.players
+
+    @property
+    def seed(self) -> int:
+        return self.schedule.seed
+
+    def command(self, games: int, *options: str) -> str:
+        """The command line that plays the first `games` games again."""
+        table = self.schedule.table
+        who = [*(self.specs[entrant] for entrant in table), "--table"] if table else list(self.specs)
+        counts = ["--players", str(self.players), "--games", str(games), "--seed", str(self.seed)]
+        return shlex.join(["gofish-sim", "run", *who, *rule_options(self.rules, self.players), *counts, *options])
+
+    def reproduction(self, game: int, *options: str) -> str:
+        """How to see a failure in one game again."""
+        if self.shared_decks:
+            return "run the same command again, with a new --out if it has one."
+        return self.command(game + 1, "--no-save", *options)
+
+
+def rule_options(rules: Rules, players: int) -> list[str]:
+    """`--rules` and `--set` options that give these rules with no need of a file."""
+    base = preset_rules(rules.base)
+    base = base if players <= base.max_players else preset_rules("openspiel")  # the one preset that seats ten
+    usual = base.to_dict() | {"hand_size": base.dealt(players)}
+    changes = [f"{key}={spelled(getattr(rules, key))}" for key in SWITCHES if getattr(rules, key) != usual[key]]
+    return ["--rules", base.name, *(word for change in changes for word in ("--set", change))]

@@ -1,0 +1,119 @@
+"""A table in memory: the entrants' code and minds, wired to the engine."""
+
+import copy
+import ctypes
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from gofish_sim.engine.batch import ILLEGAL, NO_ASK, WAITING, Batch, engine
+from gofish_sim.engine.rows import SEATS, Rows, column_names
+from gofish_sim.engine.tournament import Tournament
+from gofish_sim.game.loop import Ask
+from gofish_sim.game.state import EVERYTHING, LOG, MEASURES, Game, blank_game, new_game
+from gofish_sim.game.streams import Rng
+from gofish_sim.game.view import View
+from gofish_sim.native.jit import JIT_OFF
+from gofish_sim.players.answers import as_ask
+from gofish_sim.players.compiler import MachineCode, compile_strategy, compiled_mind
+from gofish_sim.players.entrant import Entrant
+from gofish_sim.players.strategy import python_mind
+
+Seated = tuple[int, Any, Any, Any, Any]  # the game that a seat was filled for, and its function, view, mind and rng
+
+
+class IllegalAsk(Exception):
+    """A strategy's answer was not a legal ask. Its arguments are the target and the rank."""
+
+
+class Player:
+    """An entrant made ready to play: compiled, unless it is plain Python."""
+
+    def __init__(self, entrant: Entrant) -> None:
+        self.entrant, self.values = entrant, entrant.mind
+        self.code: MachineCode | None = None
+        self.mind = np.zeros(0, np.uint8)
+        if entrant.strategy.compiled and not JIT_OFF:
+            self.code = compile_strategy(entrant.strategy)
+            self.mind = compiled_mind(entrant.strategy, self.values)  # type: ignore[assignment]
+
+    def playing_as(self, entrant: Entrant) -> "Player":
+        """This player with another setting of the same strategy, without the work of finding its code again."""
+        other = copy.copy(self)
+        other.entrant, other.values = entrant, entrant.mind
+        if self.code:
+            other.mind = compiled_mind(entrant.strategy, other.values)  # type: ignore[assignment]
+        return other
+
+    def sit_down(self, rng: Rng) -> tuple[Any, Any, Rng]:
+        """The function, a fresh mind and a private copy of the stream, for calling one seat's strategy from Python."""
+        if self.code:
+            return self.code.call, self.mind.copy()[0], Rng(rng._state)
+        return self.entrant.strategy.function, python_mind(self.values), Rng(rng._state)
+
+
+class Table:
+    """Plays the games from `start` up to `stop`. With `by_hand`, the engine stops for every ask."""
+
+    def __init__(
+        self, tournament: Tournament, players: Sequence[Player], start: int, stop: int, *, by_hand: bool = False
+    ) -> None:
+        self.setup, self.players, self.advance = tournament.setup, players, engine()
+        codes = [None if by_hand else player.code for player in players]
+        tracks = LOG | MEASURES if tournament.measures else 0
+        for code in codes:
+            tracks |= code.needs if code else EVERYTHING
+        self.game = new_game(tournament.rules, tournament.players, tracks)
+        self.start = start
+        self.rows: Rows = np.empty((stop - start, len(column_names(tournament.players, tournament.measures))), np.int64)
+        self._plan = plan = tournament.setup.schedule.plan(start, stop)
+        self._entrants = np.array(
+            [
+                (c.address if c else 0, p.mind.ctypes.data, p.mind.nbytes * bool(p.values))
+                for c, p in zip(codes, players, strict=True)
+            ]
+        )
+        self._minds = np.zeros((tournament.players, max(player.mind.nbytes for player in players) // 8 + 16), np.int64)
+        self._windows: list[Game] = [] if all(codes) else [blank_game() for _ in self._minds]
+        self._seated: list[Seated] = [(-1, None, None, None, None)] * tournament.players
+        self.batch = batch = Batch(index=start, stop=stop, place=plan.place, lap=plan.lap, plan_length=len(plan.rows))
+        batch.game, batch.entrants = ctypes.addressof(self.game), self._entrants.ctypes.data
+        batch.plan, batch.row, batch.row_width = plan.rows.ctypes.data, self.rows.ctypes.data, self.rows.shape[1]
+        batch.minds[: len(self._minds)] = [mind.ctypes.data for mind in self._minds]
+        batch.windows[: len(self._windows)] = [ctypes.addressof(window) for window in self._windows]
+
+    def play_all(self) -> None:
+        """Play every game. A strategy's exception, or `IllegalAsk`, leaves the table as it was when that happened."""
+        advance, address, choice = self.advance, ctypes.addressof(self.batch), self.choice
+        status = advance(address, NO_ASK, NO_ASK)
+        while status == WAITING:
+            target, rank = choice()
+            status = advance(address, target, rank)
+        if status == ILLEGAL:
+            raise IllegalAsk(self.batch.target, self.batch.rank)
+
+    def choice(self) -> Ask:
+        """Ask the strategy of the seat that the engine is waiting for."""
+        index, function, view, mind, rng = self._seated[self.game.asker]
+        if index != self.batch.index:
+            index, function, view, mind, rng = self._sit_down(self.game.asker, view)
+        ask = function(view, mind, rng)
+        target, rank = ask if type(ask) is tuple and len(ask) == 2 else as_ask(ask)
+        if type(target) is not int or type(rank) is not int:  # the usual answer needs no call to be checked
+            target, rank = as_ask(ask)
+        if not 0 <= target | rank < 256:  # the engine checks the rest; these might not even reach it intact
+            raise IllegalAsk(target, rank)
+        return target, rank
+
+    def _sit_down(self, seat: int, view: View | None) -> Seated:
+        function, mind, rng = self.player_at(seat).sit_down(self.game.rngs[seat])
+        self._seated[seat] = self.batch.index, function, view or View(self._windows[seat]), mind, rng
+        return self._seated[seat]
+
+    def player_at(self, seat: int) -> Player:
+        return self.players[int(self.rows[min(self.batch.index - self.start, len(self.rows) - 1), SEATS + seat])]
+
+    def halt(self) -> None:
+        """From another thread: stop after the game in progress."""
+        self.batch.stop = 0

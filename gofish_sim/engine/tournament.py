@@ -1,0 +1,84 @@
+"""Everything that decides a run's games."""
+
+import functools
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from gofish_sim.engine.schedule import Schedule
+from gofish_sim.engine.setup import Setup
+from gofish_sim.errors import InputError
+from gofish_sim.game.presets import DEFAULT_RULES, RulesSpec, load_rules
+from gofish_sim.game.rules import MAX_PLAYERS, Rules, read_players
+from gofish_sim.inputs import whole
+from gofish_sim.players.entrant import Entrant
+from gofish_sim.players.loading import StrategySpec, distinctly_labelled, load_entrants
+
+MAX_GAMES = 10**12
+
+
+@dataclass(frozen=True)
+class Tournament:
+    """Game n of a tournament is a pure function of these fields and n."""
+
+    rules: Rules
+    players: int
+    entrants: tuple[Entrant, ...]
+    seed: int = 0
+    table: tuple[int, ...] | None = None  # the entrant in each seat of the only table; None for a round robin
+    measures: bool = False  # whether rows carry the design measures
+    deck_names: tuple[str, ...] | None = None  # names to key the decks by, to give two tournaments the same deals
+    skipped: tuple[tuple[str, str], ...] = ()  # for the record: each entrant that was left out as broken, and why
+
+    @functools.cached_property
+    def setup(self) -> Setup:
+        names = self.deck_names or tuple(entrant.strategy.name for entrant in self.entrants)
+        schedule = Schedule(self.seed, self.players, names, tuple(map(_variant, self.entrants)), self.table)
+        labels, specs = zip(*((entrant.label, entrant.spec) for entrant in self.entrants), strict=True)
+        return Setup(self.rules, schedule, labels, specs, self.measures, self.skipped, bool(self.deck_names))
+
+
+def _variant(entrant: Entrant) -> str:
+    changed = {key: value for key, value in entrant.parameters.items() if value != entrant.strategy.defaults[key]}
+    return repr(sorted(changed.items()))
+
+
+def arrange(
+    strategies: Iterable[StrategySpec],
+    *,
+    rules: RulesSpec = DEFAULT_RULES,
+    switches: Mapping[str, object] | None = None,
+    players: int | str | None = None,
+    table: bool = False,
+    seed: int | str = 0,
+    measures: bool = False,
+) -> Tournament:
+    """Check what a user asked for, and make a tournament of it."""
+    chosen = load_rules(rules, switches)
+    seats = None if players is None else read_players(players)
+    entrants, seating = load_entrants(strategies), None
+    if not entrants:
+        raise InputError("A tournament needs at least one strategy.")
+    if table:
+        entrants, seating = _one_table(entrants, seats)
+    count = len(seating) if seating else seats or 2
+    return Tournament(
+        chosen.for_players(count), count, tuple(distinctly_labelled(entrants)), read_seed(seed), seating, measures
+    )
+
+
+def read_seed(seed: int | str) -> int:
+    return whole("The seed", seed, 0, 2**64 - 1)
+
+
+def read_games(games: int | float | str) -> int:
+    return whole("The number of games", games, 1, MAX_GAMES)
+
+
+def _one_table(seated: list[Entrant], players: int | None) -> tuple[list[Entrant], tuple[int, ...]]:
+    if not 2 <= len(seated) <= MAX_PLAYERS:
+        raise InputError(f"A table takes one strategy for each of 2 to {MAX_PLAYERS} seats, not {len(seated)}.")
+    if players not in (None, len(seated)):
+        raise InputError(f"The table names {len(seated)} strategies, one for each seat, but players is {players}.")
+    identities = [each.identity for each in seated]
+    firsts = list(dict.fromkeys(identities.index(identity) for identity in identities))
+    return [seated[first] for first in firsts], tuple(firsts.index(identities.index(each)) for each in identities)

@@ -1,0 +1,84 @@
+"""A game written down as it is played, by someone who looks over the shoulders of some seats.
+
+It holds the public events and those seats' hands. Even their draws are read off their hands and not off the deck, so
+whatever is told from one seat's transcript cannot show a card that the seat did not see.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from gofish_sim.engine.match import Match
+from gofish_sim.game.events import ASK, BOOK, DEAL, DRAW, REFILL, Event
+from gofish_sim.game.loop import winners
+from gofish_sim.game.rules import Rules
+from gofish_sim.game.state import PLAYING
+
+Cards = Sequence[int]
+
+
+@dataclass(frozen=True)
+class Move:
+    """The deal or one ask, with all that followed from it, and the table as it then stood."""
+
+    number: int  # 0 for the deal
+    events: Sequence[Event]
+    drawn: Mapping[int, Cards]  # by place in `events`: the cards that a watched seat took from the deck
+    hands: Mapping[int, Cards]  # of the watched seats
+    hand_sizes: Sequence[int]
+    books: Sequence[int]
+    pond_size: int
+
+
+class Transcript:
+    """It starts at a match's deal, and `follow` must be called after each ask."""
+
+    def __init__(self, match: Match, watched: Iterable[int]) -> None:
+        self.rules: Rules = match.setup.rules
+        self.lineup, self.labels = match.lineup, [match.setup.labels[entrant] for entrant in match.lineup]
+        self.seats, self.watched = range(len(match.lineup)), list(watched)
+        self.moves: list[Move] = []
+        self.events: list[Event] = []
+        self.turns, self.ending, self.winners = 0, PLAYING, list[int]()
+        self.follow(match)
+
+    @property
+    def now(self) -> Move:
+        return self.moves[-1]
+
+    @property
+    def asks(self) -> list[Event]:
+        return [event for event in self.events if event.kind == ASK]
+
+    def booked_by(self, seat: int) -> list[int]:
+        """The rank of each book that a seat has laid down."""
+        return [event.rank for event in self.events if event.kind == BOOK and event.seat == seat]
+
+    def follow(self, match: Match) -> Move:
+        game, events, players = match.game, match.events(len(self.events)), len(self.seats)
+        hands = {seat: match.hand(seat) for seat in self.watched}
+        drawn: dict[int, Cards] = {}
+        for seat, hand in hands.items():
+            drawn.update(_drawn(events, seat, self.now.hands[seat] if self.moves else [], hand))
+        sizes, books = game.hand_sizes[:players], game.books[:players]
+        self.moves.append(Move(game.asks, events, drawn, hands, sizes, books, game.pond_size))
+        self.events += events
+        self.turns, self.ending = game.turns, game.ending
+        if match.over:
+            self.winners = [seat for seat in self.seats if winners(game) >> seat & 1]
+        return self.now
+
+
+def _drawn(events: Sequence[Event], seat: int, before: Cards, after: Cards) -> Iterator[tuple[int, Cards]]:
+    """What a seat took from the deck at each event of one move, found by undoing the events from the last."""
+    hand = Counter(after)
+    for place, event in reversed(list(enumerate(events))):
+        if event.seat != seat:
+            continue
+        if event.kind == BOOK:
+            hand[event.rank] += event.cards
+        elif event.kind == DRAW:
+            yield place, list((hand - Counter(before)).elements())
+        elif event.kind in (DEAL, REFILL):
+            yield place, sorted(hand.elements())
+            hand.clear()

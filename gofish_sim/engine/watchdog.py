@@ -1,0 +1,178 @@
+"""Playing one chunk of a tournament under watch. This is the task that every kind of worker runs."""
+
+import contextlib
+import contextvars
+import ctypes
+import functools
+import math
+import pickle
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from gofish_sim.engine.batch import engine
+from gofish_sim.engine.failures import strategy_error
+from gofish_sim.engine.table import Player, Table
+from gofish_sim.engine.tally import counter
+from gofish_sim.engine.totals import Chunk, chunk_of
+from gofish_sim.engine.tournament import Tournament
+from gofish_sim.errors import InputError, RunError
+from gofish_sim.game.loop import Ask
+from gofish_sim.players.entrant import unpacked
+
+T = TypeVar("T")
+WATCH_SECONDS = 0.05
+LONGEST_CHUNK_SECONDS = 0.75
+
+
+class _Stuck(Exception):
+    pass
+
+
+def off_main_thread(work: Callable[[], T], watch: Callable[[threading.Thread], None] = lambda thread: None) -> T:
+    """Do some work on a daemon thread, calling `watch` meanwhile: Ctrl-C never reaches a thread in compiled code."""
+    results: list[T] = []
+    errors: list[BaseException] = []
+    done = threading.Lock()
+
+    def attempt() -> None:
+        try:
+            results.append(work())
+        except BaseException as error:
+            errors.append(error)
+        done.release()
+
+    done.acquire()
+    thread = threading.Thread(target=contextvars.copy_context().run, args=[attempt], daemon=True)
+    thread.start()
+    while not done.acquire(timeout=WATCH_SECONDS):
+        watch(thread)
+    thread.join()  # or it could still hold this work's memory when the next begins
+    if errors:
+        raise errors[0]
+    return results[0]
+
+
+def prepare(tournament: Tournament) -> list[Player]:
+    """Compile, or load from the cache, all that a tournament needs. Users' code goes first, so its errors come soon."""
+
+    def compile_all() -> list[Player]:
+        order = sorted(range(len(tournament.entrants)), key=lambda n: tournament.entrants[n].built_in)
+        players = {n: Player(tournament.entrants[n]) for n in order}
+        engine()
+        counter()
+        return [players[n] for n in sorted(players)]
+
+    return off_main_thread(compile_all)
+
+
+def play_chunk(
+    tournament: Tournament,
+    players: Sequence[Player],
+    start: int,
+    stop: int,
+    keep_rows: bool,
+    timeout: float,
+    cancelled: threading.Event | None = None,
+) -> Chunk | RunError:
+    return play_table(Table(tournament, players, start, stop), keep_rows, timeout, LONGEST_CHUNK_SECONDS, cancelled)
+
+
+def play_table(
+    table: Table, keep_rows: bool, timeout: float, seconds: float, cancelled: threading.Event | None = None
+) -> Chunk | RunError:
+    """Play a table's games, starting none after `seconds`.
+
+    A failure is returned and not raised, so that the earliest is the one reported.
+    """
+    watch = _Watch(table, timeout, seconds, cancelled or threading.Event())
+    try:
+        error = off_main_thread(functools.partial(_failure_of, table), watch)
+    except _Stuck:
+        watch.end_strategy()
+        return strategy_error(table, None, timeout)
+    except KeyboardInterrupt:
+        watch.end_strategy()
+        raise
+    finally:
+        table.halt()
+    if error:
+        return strategy_error(table, error)
+    rows = table.rows[: table.batch.index - table.start]
+    return chunk_of(table.setup, table.start, rows, keep_rows=keep_rows, seconds=time.perf_counter() - watch.began)
+
+
+def timely_choice(table: Table, timeout: float) -> Ask | None:
+    """The ask that the seated strategy chooses, or None if it takes more than `timeout` seconds."""
+    watch = _Watch(table, timeout, math.inf, threading.Event())
+    try:
+        return off_main_thread(table.choice, watch)
+    except _Stuck:
+        watch.end_strategy()
+        return None
+
+
+def _failure_of(table: Table) -> BaseException | None:
+    try:
+        table.play_all()
+    except BaseException as error:  # even sys.exit() in a strategy is that strategy's failure
+        return error
+    return None
+
+
+class _Watch:
+    """Cuts a table's games short when they take long, and gives up on a game that does not end."""
+
+    def __init__(self, table: Table, timeout: float, seconds: float, cancelled: threading.Event) -> None:
+        self.batch, self.timeout, self.seconds, self.cancelled = table.batch, timeout, seconds, cancelled
+        self.began = self.looked = time.perf_counter()
+        self.game, self.waited = table.start, 0.0
+        self.thread: threading.Thread | None = None
+
+    def __call__(self, thread: threading.Thread) -> None:
+        now, game = time.perf_counter(), self.batch.index
+        elapsed = min(now - self.looked, 1.0)  # a longer gap is a suspended process, and no fault of the game's
+        self.waited = self.waited + elapsed if game == self.game and not _in_debugger(thread) else 0.0
+        self.looked, self.game, self.thread = now, game, thread
+        if now - self.began > self.seconds:
+            self.batch.stop = min(self.batch.stop, game + 1)
+        if self.cancelled.is_set() or 0 < self.timeout < self.waited:
+            raise _Stuck
+
+    def end_strategy(self) -> None:
+        """Stop a Python strategy that would otherwise keep a core for good. Compiled code cannot be stopped."""
+        if self.thread and self.thread.ident and self.thread.is_alive():
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(self.thread.ident), ctypes.py_object(SystemExit))
+
+
+def _in_debugger(thread: threading.Thread) -> bool:
+    frame = sys._current_frames().get(thread.ident or 0)
+    modules = [str(each.f_globals.get("__name__")) for each, _ in traceback.walk_stack(frame)] if frame else []
+    return any(module == "bdb" or "pydevd" in module for module in modules)
+
+
+def packed(tournament: Tournament) -> bytes:
+    """A tournament for a worker that has this package and none of the user's files."""
+    return pickle.dumps((replace(tournament, entrants=()), [entrant.packed() for entrant in tournament.entrants]))
+
+
+def play_packed_chunk(data: bytes, start: int, stop: int, keep_rows: bool, timeout: float) -> Chunk | RunError:
+    try:
+        tournament, players = unpacked_tournament(data)
+    except (InputError, ImportError, AttributeError) as error:
+        return RunError(f"A worker could not load a strategy. {error}")
+    outcome = play_chunk(tournament, players, start, stop, keep_rows, timeout)
+    with contextlib.suppress(OSError):
+        sys.stdout.flush()  # what a strategy printed would be lost if this worker were killed
+    return outcome
+
+
+@functools.lru_cache(maxsize=4)
+def unpacked_tournament(data: bytes) -> tuple[Tournament, list[Player]]:
+    shell, entrants = pickle.loads(data)
+    tournament = replace(shell, entrants=tuple(map(unpacked, entrants)))
+    return tournament, prepare(tournament)

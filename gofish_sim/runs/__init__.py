@@ -1,1 +1,0 @@
-"""Playing many games: who meets whom, the workers, the totals and the store."""

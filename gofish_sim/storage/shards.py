@@ -1,0 +1,163 @@
+"""A run's games on disk: Parquet shards of SHARD_GAMES rows, each named by its first game.
+
+The shard being filled is rewritten whole every few seconds. So a crash loses little, a slow run makes no more files
+than a fast one, and a resumed run ends with the same files as one that never stopped.
+"""
+
+import re
+import time
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from gofish_sim.engine.rows import GAME, Rows, column_names
+from gofish_sim.engine.setup import Setup
+from gofish_sim.game.state import EMPTY_HAND, STALLED
+from gofish_sim.storage.files import write_file
+from gofish_sim.storage.manifest import Manifest
+
+SHARD_GAMES = 250_000
+SAVE_SECONDS = 1.5
+_BLANK_SEAL = b"crc32:00000000"
+_PARQUET_OPTIONS = {
+    "compression": "zstd",
+    "use_dictionary": False,
+    "column_encoding": "DELTA_BINARY_PACKED",  # BYTE_STREAM_SPLIT is quicker still, but fewer readers know it
+    "write_statistics": False,
+    "write_page_checksum": True,
+    "store_schema": False,
+}
+
+
+class DamagedShard(Exception):
+    """Its argument is the shard's path."""
+
+
+def bytes_needed(setup: Setup, games: int) -> int:
+    """About how much disk some games take, erring on the high side."""
+    return games * (3 + 2 * setup.players + 4 * setup.measures)
+
+
+class Shards:
+    def __init__(self, folder: Path, manifest: Manifest) -> None:
+        self.folder, self.manifest = folder / "games", manifest
+        self.columns = column_names(manifest.setup.players, manifest.setup.measures)
+        types = {"game": pa.int64(), "choices": pa.int32()}  # signed, because pandas wraps unsigned differences
+        fields = [pa.field(name, types.get(name, pa.int16()), nullable=False) for name in self.columns]
+        self.schema = pa.schema(fields)
+
+    def path(self, first: int) -> Path:
+        return self.folder / f"{first:013d}.parquet"
+
+    def firsts(self) -> Iterator[int]:
+        """The first game of each shard that is there, in order."""
+        names = sorted(path.name for path in self.folder.glob("*.parquet"))
+        firsts = (int(name[:13]) for name in names if re.fullmatch(r"[0-9]{13}\.parquet", name))
+        return (first for first in firsts if first % SHARD_GAMES == 0 and first < self.manifest.games)
+
+    def read(self, first: int) -> Rows:
+        """A shard's rows, checked; none if it is not there."""
+        path = self.path(first)
+        if not path.exists():
+            return np.zeros((0, len(self.columns)), np.int64)
+        try:
+            file = pq.ParquetFile(pa.BufferReader(_unsealed(path)), page_checksum_verification=True)
+            is_ours = (file.metadata.metadata or {}).get(b"run_id") == self.manifest.run_id.encode()
+            if not (is_ours and file.schema_arrow.equals(self.schema) and 0 < file.metadata.num_rows <= SHARD_GAMES):
+                raise DamagedShard(path)
+            table = file.read(use_threads=False)
+            rows = np.empty((len(table), len(self.columns)), np.int64)
+            for place, name in enumerate(self.columns):
+                rows[:, place] = self._checked(name, table[name].combine_chunks(), path)
+        except (OSError, ValueError, pa.ArrowException):
+            raise DamagedShard(path) from None
+        if not np.array_equal(rows[:, GAME], np.arange(first, first + len(rows))):
+            raise DamagedShard(path)
+        return rows[: self.manifest.games - first]
+
+    def end(self) -> int:
+        """The game after the last one stored. A damaged last shard counts as holding one."""
+        last = max(self.firsts(), default=0)
+        try:
+            return last + len(self.read(last))
+        except DamagedShard:
+            return last + 1
+
+    def _checked(self, name: str, column: pa.Array, path: Path) -> NDArray[Any]:
+        """A column's values. The tallies index by them unchecked, so none may be out of range."""
+        setup, values = self.manifest.setup, np.from_dlpack(column)
+        low, high = {
+            "asks": (0, setup.rules.max_asks),
+            "turns": (0, setup.rules.max_asks),
+            "ending": (EMPTY_HAND, STALLED),
+            "winners": (1, 2**setup.players - 1),
+            "strategy": (0, len(setup.labels) - 1),
+            "books": (0, setup.rules.total_books),
+        }.get(name.partition("_")[0], (0, 2**62))
+        if len(values) and not low <= values.min() <= values.max() <= high:
+            raise DamagedShard(path)
+        return values
+
+    def write(self, columns: list[Rows]) -> None:
+        arrays = [
+            pa.Array.from_buffers(field.type, len(values), [None, pa.py_buffer(values)])  # pa.array would import pandas
+            for field, values in zip(self.schema, columns, strict=True)
+        ]
+        sink = pa.BufferOutputStream()
+        with pq.ParquetWriter(sink, self.schema, **_PARQUET_OPTIONS) as writer:
+            writer.write_table(pa.Table.from_arrays(arrays, schema=self.schema))
+            writer.add_key_value_metadata({"run_id": self.manifest.run_id, "checksum": _BLANK_SEAL})
+        write_file(self.path(int(columns[GAME][0])), _sealed(sink.getvalue().to_pybytes()))
+
+
+def _sealed(blank: bytes) -> bytes:
+    """A shard with its own CRC-32 filled in. Parquet's checksums leave out the page headers and the footer."""
+    body, _, rest = blank.rpartition(_BLANK_SEAL)
+    return b"%bcrc32:%08x%b" % (body, zlib.crc32(blank), rest)
+
+
+def _unsealed(path: Path) -> bytes:
+    sealed = path.read_bytes()
+    body, _, rest = sealed.rpartition(b"crc32:")
+    blank = body + _BLANK_SEAL + rest[8:]
+    if rest[:8] != b"%08x" % zlib.crc32(blank):
+        raise DamagedShard(path)
+    return blank
+
+
+class Writer:
+    """Fills shards with consecutive rows, starting with `stored`, the rows that the first shard already has."""
+
+    def __init__(self, store: Shards, stored: Rows) -> None:
+        self.store = store
+        self.columns = [np.empty(SHARD_GAMES, f"i{field.type.bit_width // 8}") for field in store.schema]
+        self.filled = 0
+        self._fill(stored)
+        self.saved, self.saved_at = self.filled, time.monotonic()
+
+    def add(self, rows: Rows) -> None:
+        while len(rows):
+            room = SHARD_GAMES - self.filled
+            self._fill(rows[:room])
+            rows = rows[room:]
+            if self.filled == SHARD_GAMES:
+                self.save()
+                self.filled = self.saved = 0
+        if time.monotonic() - self.saved_at > SAVE_SECONDS:
+            self.save()
+
+    def save(self) -> None:
+        if self.filled > self.saved:
+            self.store.write([column[: self.filled] for column in self.columns])
+            self.saved, self.saved_at = self.filled, time.monotonic()
+
+    def _fill(self, rows: Rows) -> None:
+        for place, column in enumerate(self.columns):
+            column[self.filled : self.filled + len(rows)] = rows[:, place]
+        self.filled += len(rows)

@@ -1,0 +1,101 @@
+"""Getting all of a tournament's games, from its shards where they are stored and from the workers where not."""
+
+import contextlib
+import shutil
+from collections.abc import Generator, Iterator
+from pathlib import Path
+
+from gofish_sim.engine.totals import Chunk, Totals, chunk_of
+from gofish_sim.engine.tournament import Tournament
+from gofish_sim.errors import InputError, RunError
+from gofish_sim.storage.manifest import Manifest
+from gofish_sim.storage.shards import SHARD_GAMES, DamagedShard, Shards, Writer, bytes_needed
+from gofish_sim.workers.pool import Workers
+from gofish_sim.workers.progress import Progress
+
+
+def stored_chunks(shards: Shards, damaged: list[str]) -> Iterator[Chunk]:
+    """Each whole shard, in order. The paths of the others, and of the first of any gap, are added to `damaged`."""
+    expected = 0
+    for first in shards.firsts():
+        if first > expected:
+            damaged.append(str(shards.path(expected)))
+        expected = first + SHARD_GAMES
+        try:
+            yield chunk_of(shards.manifest.setup, first, shards.read(first))
+        except DamagedShard as error:
+            damaged.append(str(error))
+
+
+def recounted(shards: Shards, damaged: list[str]) -> Totals:
+    """The totals of every whole shard. The others are added to `damaged`."""
+    totals = Totals.empty(shards.manifest.setup)
+    for chunk in stored_chunks(shards, damaged):
+        totals += chunk
+    return totals
+
+
+def refuse_another_run(folder: Path, wanted: Manifest, command: str = "") -> None:
+    """Check that the games in a folder are the first of those wanted. `command` is one that would resume them."""
+    stored = Manifest.read(folder)
+    if differences := stored.differences(wanted):
+        stands_alone = not (stored.setup.shared_decks or stored.setup.measures)  # as no part of a study or comparison
+        advice = f"\nTo resume it as it was: {command}" if command and stands_alone else ""
+        raise InputError(f"Cannot resume {folder}, which holds a different run: {'; '.join(differences[:6])}.{advice}")
+    if wanted.games < stored.games and wanted.games < (end := Shards(folder, stored).end()):
+        raise InputError(f"{folder} already holds {end:,} games. Resume it with at least that many --games.")
+
+
+def warn_if_no_room(folder: Path, needed: int, progress: Progress) -> None:
+    with contextlib.suppress(OSError):
+        free = shutil.disk_usage(folder).free
+        if needed > free:
+            progress.warn(
+                f"These games may need {_size(needed)}, and the disk that holds {folder} has {_size(free)} of free "
+                "space. If it fills up, the run will stop and can be resumed. --no-save needs no space."
+            )
+
+
+def _size(count: int) -> str:
+    return f"{count / 1e9:,.1f} GB" if count >= 1e9 else f"{count / 1e6:,.1f} MB"
+
+
+def completed_chunks(
+    tournament: Tournament, shards: Shards, workers: Workers, progress: Progress
+) -> Generator[Chunk, None, None]:
+    """Every game in order, playing and storing those that are missing. Closing it saves what has been played."""
+    games, first = shards.manifest.games, 0
+    present = list(shards.firsts())
+    missing = games - SHARD_GAMES * len(present)
+    warn_if_no_room(shards.folder.parent, bytes_needed(tournament.setup, missing), progress)
+    while first < games:
+        try:
+            rows = shards.read(first)
+        except DamagedShard as error:
+            progress.note(f"{error} is damaged, so its games are being played again.")
+            rows = Totals.empty(tournament.setup).loose
+        start, end = first + len(rows), min(first + SHARD_GAMES, games)
+        if len(rows):
+            progress.skip(len(rows))
+            yield chunk_of(tournament.setup, first, rows)
+        if start < end:
+            end = next((later for later in present if later > first), games)
+            yield from _played_and_stored(tournament, start, end, Writer(shards, rows), workers, progress)
+        first = end
+
+
+def _played_and_stored(
+    tournament: Tournament, start: int, stop: int, writer: Writer, workers: Workers, progress: Progress
+) -> Iterator[Chunk]:
+    try:
+        with contextlib.closing(workers.play(tournament, start, stop, keep_rows=True)) as chunks:
+            for chunk in chunks:
+                assert chunk.rows is not None
+                writer.add(chunk.rows)
+                progress.advance(chunk.stop - chunk.start)
+                yield chunk
+    except BaseException:
+        with contextlib.suppress(RunError):  # the first failure is the one to report
+            writer.save()
+        raise
+    writer.save()

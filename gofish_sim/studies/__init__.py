@@ -1,1 +1,0 @@
-"""From a study file and options to the tournaments of a grid, and the manifest that describes them."""

@@ -1,0 +1,1 @@
+"""Sharing games out among threads, processes or a cluster."""

@@ -1,0 +1,55 @@
+"""Running code that may hang or crash, at no risk to this process."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor
+from typing import Any, TypeVar
+
+from gofish_sim.engine.failures import StrategyError
+from gofish_sim.engine.tournament import Tournament
+from gofish_sim.engine.watchdog import off_main_thread, packed
+from gofish_sim.errors import RunError
+from gofish_sim.workers.processes import Processes, cause_of_death
+
+T = TypeVar("T")
+
+
+class WorkerLost(RunError):
+    """The code did not return, or ended its process. The message says which, as the rest of a sentence."""
+
+
+class IsolatedWorker(Processes):
+    """One worker process, started when it is first needed and replaced after anything goes wrong in it."""
+
+    def __init__(self, timeout: float) -> None:
+        super().__init__(1, timeout)
+
+    def call(self, function: Callable[..., T], *arguments: Any, seconds: float | None = None) -> T:
+        """What a function returns in the worker, if it does so within `seconds`."""
+        try:
+            off_main_thread(self._start)
+            result: T = self._pool.submit(function, *arguments).result(seconds)
+        except StrategyError:
+            self.close(kill=True)  # the strategy may still be running
+            raise
+        except (TimeoutError, BrokenExecutor) as error:
+            self.close(kill=True)
+            cause = cause_of_death(error) if isinstance(error, BrokenExecutor) else "SIGPROF"
+            raise WorkerLost("did not return" if cause == "SIGPROF" else f"ended its process ({cause})") from None
+        return result
+
+    def fatal_game(self, tournament: Tournament, games: int) -> StrategyError | None:
+        """The error that names which of a tournament's first games kills a worker, if one does."""
+        return self._culprit(tournament, packed(tournament), [(0, games)])
+
+    def _start(self) -> None:
+        if not self._pool:
+            super()._start()
+            self._pool.submit(_leave_the_terminal).result()
+
+
+def _leave_the_terminal() -> None:
+    """In the worker: drop whatever is printed, and read no input."""
+    with open(os.devnull, "r+b") as nowhere:
+        os.dup2(nowhere.fileno(), 0)
+        os.dup2(nowhere.fileno(), 1)

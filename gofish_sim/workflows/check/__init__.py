@@ -1,0 +1,1 @@
+"""`new` and `check`: starting a strategy, and trying it before trusting it."""

@@ -1,0 +1,89 @@
+"""Trial games for a strategy that is not trusted yet. These functions run in a worker, which can be killed."""
+
+import functools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from gofish_sim.engine.table import Player, Table
+from gofish_sim.engine.totals import Chunk
+from gofish_sim.engine.tournament import Tournament
+from gofish_sim.engine.watchdog import play_table
+from gofish_sim.errors import RunError
+from gofish_sim.game.events import ASK, unpacked
+from gofish_sim.game.loop import Ask
+from gofish_sim.game.rules import Rules
+from gofish_sim.players import entrant
+from gofish_sim.players.loading import built_ins, load_entrants
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One table: a strategy in every seat, or in one seat with a built-in `opponent` in the others."""
+
+    rules: Rules
+    players: int
+    seed: int
+    opponent: str | None = None
+
+    def tournament(self, tried: entrant.Entrant, *, logged: bool = False) -> Tournament:
+        entrants = (tried, built_ins()[self.opponent]) if self.opponent else (tried,)
+        table = (0, *[1] * (self.players - 1)) if self.opponent else None
+        return Tournament(self.rules, self.players, entrants, self.seed, table, measures=logged)
+
+
+@dataclass(frozen=True)
+class Record:
+    """A game, with enough to set any of its positions up again."""
+
+    deck: list[int]
+    asks: list[Ask]
+
+
+def trials_at(settings: Sequence[tuple[Rules, int]], seed: int) -> list[Trial]:
+    """A strategy against itself, and then against `random`, under each set of rules and number of players."""
+    return [Trial(rules, players, seed, opponent) for opponent in (None, "random") for rules, players in settings]
+
+
+def try_loading(spec: str) -> None:
+    load_entrants([spec])
+
+
+def try_compiling(packed: bytes) -> None:
+    _player(packed)
+
+
+def play_trial(packed: bytes, trial: Trial, games: int, timeout: float, seconds: float) -> Chunk:
+    """The trial's first games: as many as `games`, but starting none after `seconds`."""
+    return _played(_table(packed, trial, 0, games, logged=False), timeout, seconds)
+
+
+def record_game(packed: bytes, trial: Trial, index: int, timeout: float) -> Record:
+    table = _table(packed, trial, index, index + 1, logged=True)
+    _played(table, timeout, math.inf)
+    events = map(unpacked, table.game.log[: table.game.event_count])
+    asks = [(event.target, event.rank) for event in events if event.kind == ASK]
+    return Record(table.game.deck[: trial.rules.deck_size], asks)
+
+
+@functools.lru_cache(maxsize=8)
+def _player(packed: bytes) -> Player:
+    """One copy of a strategy plays all of its games in this worker, so that anything it keeps between them shows."""
+    return Player(entrant.unpacked(packed))
+
+
+@functools.cache
+def _opponent(name: str) -> Player:
+    return Player(built_ins()[name])
+
+
+def _table(packed: bytes, trial: Trial, start: int, stop: int, *, logged: bool) -> Table:
+    players = [_player(packed), *([_opponent(trial.opponent)] if trial.opponent else [])]
+    return Table(trial.tournament(players[0].entrant, logged=logged), players, start, stop)
+
+
+def _played(table: Table, timeout: float, seconds: float) -> Chunk:
+    outcome = play_table(table, keep_rows=True, timeout=timeout, seconds=seconds)
+    if isinstance(outcome, RunError):
+        raise outcome
+    return outcome

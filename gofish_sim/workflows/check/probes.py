@@ -1,0 +1,172 @@
+"""The tests that `check` and `--skip-broken` put one strategy to. None of its games is played in this process."""
+
+import contextlib
+import functools
+import itertools
+import math
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from gofish_sim.engine.failures import StrategyError, position
+from gofish_sim.engine.match import Match
+from gofish_sim.engine.rows import ENDING, GAME
+from gofish_sim.engine.totals import Chunk
+from gofish_sim.engine.watchdog import prepare
+from gofish_sim.errors import InputError
+from gofish_sim.game.state import STALLED
+from gofish_sim.players.entrant import Entrant
+from gofish_sim.players.loading import built_ins
+from gofish_sim.reports.rules import rules_name
+from gofish_sim.reports.text import counted
+from gofish_sim.workers.isolated import IsolatedWorker, WorkerLost
+from gofish_sim.workflows.check.in_worker import Record, Trial, play_trial, record_game, try_compiling
+from gofish_sim.workflows.check.report import LEGAL, LOADS, REPEATS, STALLS, STATELESS, Finding
+from gofish_sim.workflows.check.safe_loading import SafeLoader
+
+REPEATED_GAMES = 60
+BASELINE_GAMES = 2000
+ADVICE = {
+    REPEATS: "An ask may depend only on view, mind and rng: not on np.random, random, the clock or the order of a set.",
+    STATELESS: "Something outlives a game, such as a global variable. Memory belongs in mind, which is new each game.",
+    STALLS: "Asks made in a fixed order can miss for ever. Use view.lacks, or break ties with rng.",
+}
+
+T = TypeVar("T")
+Records = dict[tuple[Trial, int], Record]  # by table and game
+
+
+@dataclass(frozen=True)
+class Budget:
+    """At most `games` at each table, and about `seconds` in all, so that a slow strategy plays fewer."""
+
+    games: int
+    seconds: float = math.inf
+
+
+class Probes:
+    """One strategy at some tables. `command` is one that examines it again."""
+
+    def __init__(self, loader: SafeLoader, entrant: Entrant, trials: Sequence[Trial], command: str) -> None:
+        self.loader, self.entrant, self.trials, self.command = loader, entrant, trials, command
+        self.stalls: dict[Trial, list[int]] = {}  # the stalled games of each table that has been played
+
+    @functools.cached_property
+    def packed(self) -> bytes:
+        return self.entrant.packed()
+
+    def soundness(self, budget: Budget) -> list[Finding]:
+        """Whether it loads, plays legally and gives the same games every time. The findings end at any that fails."""
+        findings = []
+        try:
+            for finding in self._soundness(budget):
+                findings.append(finding)
+                if not finding.passed:
+                    break
+        except (InputError, WorkerLost) as error:
+            findings.append(Finding(LOADS, False, str(error)))
+        except StrategyError as error:
+            findings = [findings[0], failure(error)]
+        return findings
+
+    def stalling(self) -> Finding:
+        """A stall is the strategy's fault only under rules that random play always finishes."""
+        stalled = {trial: games for trial, games in self.stalls.items() if games}
+        for trial, (game, *_) in stalled.items():
+            if not self._stalls_random_play(trial):
+                record = self._record(self.loader.worker, trial, game)
+                detail = f"{_named(trial, game)} was not over after {trial.rules.max_asks:,} asks. {ADVICE[STALLS]}"
+                command = trial.tournament(self.entrant).setup.command(game + 1, "--no-save")
+                return Finding(STALLS, False, detail, _position(trial, record, len(record.asks) - 1), command)
+        count = sum(map(len, stalled.values()))
+        return Finding(STALLS, True, f"{count:,}, under rules that stall random play too" if count else "none")
+
+    def play(self, trial: Trial, games: int, seconds: float) -> Chunk:
+        with self._crash_traced(trial, games):
+            return self.loader.worker.call(play_trial, self.packed, trial, games, self.loader.timeout, seconds)
+
+    def _soundness(self, budget: Budget) -> Iterator[Finding]:
+        prepare(self.trials[0].tournament(built_ins()["random"]))  # here, where the user is told of a long compile
+        self.loader.worker.call(try_compiling, self.packed)
+        yield Finding(LOADS, True, "compiled" if self.entrant.strategy.compiled else "plain Python")
+        first = self._first_games(budget.seconds / 5)
+        yield self._legality(budget)
+        yield self._repeated(REPEATS, first, self.loader.other_worker, "in a second process")
+        yield self._repeated(STATELESS, first, self.loader.worker, "after other games")
+
+    def _first_games(self, seconds: float) -> Records:
+        games = ((trial, game) for game in itertools.count() for trial in self.trials)
+        chosen = _for_about(seconds, itertools.islice(games, REPEATED_GAMES))
+        return {(trial, game): self._record(self.loader.worker, trial, game) for trial, game in chosen}
+
+    def _legality(self, budget: Budget) -> Finding:
+        played = 0
+        for trial in _for_about(budget.seconds, self.trials):
+            chunk = self.play(trial, budget.games, budget.seconds / len(self.trials) / 2)
+            self.stalls[trial] = _stalled_games(chunk)
+            played += chunk.stop
+        tables = counted(len(self.trials), "table")
+        reached = tables if len(self.stalls) == len(self.trials) else f"{len(self.stalls)} of {tables}"
+        return Finding(LEGAL, True, f"{counted(played, 'game')} at {reached}")
+
+    def _repeated(self, test: str, first: Records, worker: IsolatedWorker, when: str) -> Finding:
+        for (trial, game), record in first.items():
+            again = self._record(worker, trial, game)
+            for asks, (was, now) in enumerate(zip(record.asks, again.asks, strict=False)):
+                if was != now:
+                    detail = f"{_named(trial, game)} changed when played again {when}: it asked {was}, and then {now}."
+                    return Finding(
+                        test, False, f"{detail} {ADVICE[test]}", _position(trial, record, asks), self.command
+                    )
+        return Finding(test, True, f"{counted(len(first), 'game')} the same {when}")
+
+    def _record(self, worker: IsolatedWorker, trial: Trial, game: int) -> Record:
+        with self._crash_traced(trial, game + 1):
+            return worker.call(record_game, self.packed, trial, game, self.loader.timeout)
+
+    def _stalls_random_play(self, trial: Trial) -> bool:
+        random, alone = built_ins()["random"].packed(), Trial(trial.rules, trial.players, trial.seed)
+        return bool(_stalled_games(self.loader.worker.call(play_trial, random, alone, BASELINE_GAMES, 0, math.inf)))
+
+    @contextlib.contextmanager
+    def _crash_traced(self, trial: Trial, games: int) -> Iterator[None]:
+        try:
+            yield
+        except WorkerLost as lost:
+            label = self.entrant.label
+            untraced = StrategyError(f"The strategy {label} {lost}.\nTo reproduce: {self.command}", label, 0)
+            raise self.loader.worker.fatal_game(trial.tournament(self.entrant), games) or untraced from None
+
+
+def failure(error: StrategyError) -> Finding:
+    told, _, command = str(error).rpartition("\nTo reproduce: ")
+    detail, found, where = told.rpartition("\nPosition: ")
+    return Finding(LEGAL, False, detail if found else told, where if found else None, command)
+
+
+def _for_about(seconds: float, items: Iterable[T]) -> Iterator[T]:
+    """The first item, and then more for as long as the time lasts."""
+    deadline = time.monotonic() + seconds
+    for item in items:
+        yield item
+        if time.monotonic() > deadline:
+            return
+
+
+def _stalled_games(chunk: Chunk) -> list[int]:
+    assert chunk.rows is not None
+    return [int(game) for game in chunk.rows[chunk.rows[:, ENDING] == STALLED, GAME]]
+
+
+def _named(trial: Trial, game: int) -> str:
+    rules = rules_name(trial.rules, trial.players)
+    return f"Game {game} against {trial.opponent or 'itself'} ({rules}, {trial.players} players, seed {trial.seed})"
+
+
+def _position(trial: Trial, record: Record, asks: int) -> str:
+    """The position after some of a game's asks."""
+    match = Match(trial.tournament(built_ins()["random"]), deck=record.deck)
+    for ask in record.asks[:asks]:
+        match.ask(*ask)
+    return position(match.game)

@@ -1,0 +1,72 @@
+"""What `check` found, laid out for a strategy's author."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from gofish_sim.reports.blocks import Block, Command, Excerpt, Heading, Paragraph, TextTable
+from gofish_sim.reports.text import interval, listed, number, percent
+
+LOADS, LEGAL, REPEATS, STATELESS, STALLS = TESTS = "loads", "legal asks", "repeatable", "no lasting state", "stalls"
+
+Report = Mapping[str, Any]  # one strategy's part of the JSON
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The result of one test. A failure in a game has its position, and a command that reproduces it."""
+
+    test: str
+    passed: bool
+    detail: str
+    position: str | None = None
+    command: str | None = None
+
+
+def screen(summary: Mapping[str, Any]) -> list[Block]:
+    reports = summary["strategies"]
+    blocks = [block for report in reports for block in _blocks(report)]
+    return [*blocks, Paragraph(_verdict(reports), "finding")]
+
+
+def _blocks(report: Report) -> Iterator[Block]:
+    found = {each["test"]: each for each in report["tests"]}
+    rows = [[test, *_outcome(found.get(test))] for test in TESTS]
+    if speed := report["games_per_second"]:
+        two_figures = number(float(f"{speed:.2g}"), int(speed < 10))
+        rows.append(["speed", "", f"{two_figures} games a second on one core, against random"])
+    yield Heading(report["name"])
+    yield TextTable("", ["Test", "Result", ""], rows, text_columns=3)
+    if report["ladder"]:
+        yield _ladder(report)
+    for each in (each for each in report["tests"] if not each["passed"]):
+        yield Excerpt(each["detail"] + (f"\nPosition: {each['position']}" if each["position"] else ""))
+        if each["command"]:
+            yield Command("To reproduce:", each["command"])
+
+
+def _outcome(finding: Mapping[str, Any] | None) -> list[str]:
+    if finding is None:
+        return ["not tried", ""]
+    return ["passed", finding["detail"]] if finding["passed"] else ["FAILED", "see below"]
+
+
+def _ladder(report: Report) -> TextTable:
+    first = report["ladder"][0]
+    rows = [
+        [rung["opponent"], percent(rung["win_rate"]), interval(rung["win_rate_ci"], scale=100), number(rung["games"])]
+        for rung in report["ladder"]
+    ]
+    note = f"{first['rules']}, {first['players']} players. An even result is {percent(1 / first['players'])}."
+    return TextTable("Strength", ["Against", "Win rate", "95% interval", "Games"], rows, note)
+
+
+def _verdict(reports: list[Report]) -> str:
+    failed = [report["name"] for report in reports if not report["passed"]]
+    if len(reports) > 1:
+        return f"{len(failed)} of {len(reports)} failed: {listed(failed)}." if failed else f"All {len(reports)} passed."
+    if failed:
+        return f"{failed[0]} failed the check."
+    ladder = reports[0]["ladder"]
+    beaten = [rung["opponent"] for rung in ladder if rung["win_rate_ci"][0] > 1 / rung["players"]]
+    return f"{reports[0]['name']} passed{f', and it beats {listed(beaten)}' if beaten else ''}."

@@ -1,0 +1,1 @@
+"""`compare`: is A better than B?"""

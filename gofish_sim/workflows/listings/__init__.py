@@ -1,0 +1,1 @@
+"""The strategies, rules and studies that can be named."""

@@ -1,0 +1,1 @@
+"""`play`: a person against bots."""

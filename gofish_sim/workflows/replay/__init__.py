@@ -1,0 +1,1 @@
+"""`replay`: one stored game, told again."""

@@ -1,0 +1,203 @@
+"""Playing one stored game again."""
+
+import functools
+import io
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console, RenderableType
+from rich.text import Text
+
+from gofish_sim.engine.batch import LINEUP
+from gofish_sim.engine.failures import StrategyError
+from gofish_sim.engine.match import Match
+from gofish_sim.engine.rows import ENDING, WINNERS, Rows, column_names
+from gofish_sim.engine.setup import Setup
+from gofish_sim.engine.tally import NOTABLE
+from gofish_sim.engine.tournament import Tournament
+from gofish_sim.engine.transcript import Transcript
+from gofish_sim.engine.watchdog import prepare
+from gofish_sim.errors import InputError, RunError, quoted
+from gofish_sim.game.state import ENDINGS
+from gofish_sim.inputs import choose, user_path, whole
+from gofish_sim.players.entrant import Entrant
+from gofish_sim.players.loading import StrategySpec, as_specs
+from gofish_sim.reports.progress_bar import progress_for
+from gofish_sim.reports.rules import rules_name
+from gofish_sim.reports.text import listed, printable
+from gofish_sim.storage.files import write_file
+from gofish_sim.storage.manifest import MANIFEST, Manifest, read_manifest
+from gofish_sim.storage.shards import SHARD_GAMES, DamagedShard, Shards
+from gofish_sim.storage.stored_strategies import Confirm, has_changed, recast
+from gofish_sim.workers.pool import read_timeout
+from gofish_sim.workflows.load import load_run
+from gofish_sim.workflows.replay.report import chart, document, story
+
+CHART_FORMATS = ("png", "svg", "pdf")
+
+
+@dataclass(frozen=True, repr=False)
+class Replay:
+    """One game, played again. Printing it tells the game ask by ask."""
+
+    game: int
+    seat: int | None  # the seat whose eyes it is seen through, or None for every seat's
+    differences: list[str]  # from the stored row
+    changed_sources: list[str]  # the labels of strategies that are not as they were in the run
+    _transcript: Transcript
+    _secrets: dict[str, Any]  # the seed and the deck, which a seat's replay does not hold
+
+    def to_dict(self) -> dict[str, Any]:
+        """The game, as `--json` prints it."""
+        check = {"differences": list(self.differences), "changed_sources": list(self.changed_sources)}
+        about = {"game": self.game, "seat": self.seat, "matches_stored": not self.differences}
+        return about | check | self._secrets | document(self._transcript)
+
+    def save_chart(self, file: str | os.PathLike[str]) -> None:
+        """Draw hand sizes and books over time, as a .png, .svg or .pdf file."""
+        from gofish_sim.reports.figures import rendered
+
+        kind, title = chart_format(Path(file)), f"Hands and books in game {self.game}"
+        write_file(Path(file), rendered(lambda: chart(self._transcript, title), [kind])[kind])
+
+    def __rich_console__(self, *_: object) -> Iterator[RenderableType]:
+        rules = rules_name(self._transcript.rules, len(self._transcript.seats))
+        whose = f", seed {self._secrets['seed']}," if self.seat is None else f", as seat {self.seat} saw it,"
+        yield Text(printable(f"Game {self.game}{whose} under {rules}"), "bold")
+        yield from story(self._transcript)
+        if self.changed_sources:
+            yield Text(printable(f"The source of {listed(self.changed_sources)} has changed since the run."), "yellow")
+        if self.differences:
+            yield Text("This is not the game that was stored.", "bold yellow")
+        else:
+            yield Text("This replay matches the stored game.", "dim")
+
+    def __repr__(self) -> str:
+        page = io.StringIO()
+        Console(file=page, width=80, color_system=None, force_jupyter=False).print(self)
+        return page.getvalue().rstrip()
+
+
+@dataclass(frozen=True)
+class _Rerun(Tournament):
+    """A tournament whose schedule is a stored one, whatever has become of its entrants."""
+
+    stored: Setup = field(kw_only=True)
+
+    @functools.cached_property
+    def setup(self) -> Setup:
+        return self.stored
+
+
+def replay(
+    folder: str | os.PathLike[str],
+    game: int | str,
+    *,
+    seat: int | str | None = None,
+    strategies: Iterable[StrategySpec] | StrategySpec = (),
+    confirm: Confirm | None = None,
+    timeout: float | str | None = None,
+    progress: bool = False,
+) -> Replay:
+    """Play a stored game again, and check it against its stored row.
+
+    `game` is a number, `longest`, `shortest`, `biggest-comeback` or `stalled`. With `seat`, the result holds only what
+    that seat could see. A strategy that is not built in must be among `strategies`, unless `confirm(path)` allows it.
+    One that takes `timeout` seconds over an ask ends the replay.
+    """
+    seconds, run = read_timeout(timeout), _run_folder(user_path(folder))
+    manifest = Manifest.read(run)
+    setup = manifest.setup
+    seat = None if seat is None else whole("The seat", seat, 0, setup.players - 1)
+    index = _index(run, game)
+    stored = _stored_row(run, manifest, index)
+    plan = setup.schedule.plan(index, index + 1)
+    cast = recast(manifest.strategies, plan.rows[plan.place, LINEUP:].tolist(), as_specs(strategies), confirm)
+    with progress_for(progress):
+        match = _dealt(setup, cast, index, seconds)
+    transcript = _played_out(match, seat)
+    changed = [each.label for number, each in cast.items() if has_changed(each, manifest.strategies[number])]
+    secrets = {"seed": setup.seed, "deck": match.deck} if seat is None else {}
+    return Replay(index, seat, _differences(setup, stored, match.row), changed, transcript, secrets)
+
+
+def chart_format(file: Path) -> str:
+    """The format that a chart's file name asks for, if the file can be written."""
+    kind = file.suffix[1:].lower()
+    if kind not in CHART_FORMATS:
+        raise InputError(f"A chart's name must end in .png, .svg or .pdf, and {quoted(str(file))} does not.")
+    if os.path.isdir(file) or not os.path.isdir(file.parent):
+        why = "it is a folder" if os.path.isdir(file) else f"there is no folder {file.parent}"
+        raise InputError(f"Cannot write the chart {file}: {why}.")
+    return kind
+
+
+def _run_folder(folder: Path) -> Path:
+    """The folder itself, or the only run of the comparison in it."""
+    kind = read_manifest(folder)["kind"]
+    runs = [] if kind == "run" else sorted(str(path.parent) for path in folder.glob(f"*/**/{MANIFEST}"))
+    if kind == "comparison" and len(runs) == 1:
+        return Path(runs[0])
+    if runs:
+        raise InputError(f"{folder} holds a {kind}. Replay from one of the runs inside it, such as {runs[0]}.")
+    return folder
+
+
+def _index(folder: Path, game: int | str) -> int:
+    if not (isinstance(game, str) and game.strip()[:1].isalpha()):
+        return whole("The game", game)
+    name = choose("game", game, NOTABLE)
+    index = load_run(folder)._tally.notable()[name]
+    if index is None:
+        raise InputError(f"No game in {folder} {'stalled' if name == 'stalled' else 'was won from behind'}.")
+    return index
+
+
+def _stored_row(folder: Path, manifest: Manifest, index: int) -> Rows:
+    if index >= manifest.games:
+        raise InputError(f"There is no game {index:,} in {folder}: its games count from 0 to {manifest.games - 1:,}.")
+    place = index % SHARD_GAMES
+    try:
+        rows = Shards(folder, manifest).read(index - place)
+    except DamagedShard as error:
+        raise InputError(f"Game {index:,} is in {error}, which is damaged. --resume plays it again.") from None
+    if place >= len(rows):
+        raise InputError(f"{folder} is a partial run, and game {index:,} is not stored. --resume finishes the run.")
+    return rows[place]  # type: ignore[no-any-return]
+
+
+def _dealt(setup: Setup, cast: Mapping[int, Entrant], index: int, timeout: float) -> Match:
+    rerun = _Rerun(setup.rules, setup.players, tuple(cast.values()), measures=setup.measures, stored=setup)
+    ready = dict(zip(cast, prepare(rerun), strict=True))
+    stand_in = next(iter(ready.values()))  # for the entrants that have no seat in this game
+    players = [ready.get(number, stand_in) for number in range(len(setup.labels))]
+    return Match(rerun, index, players=players, timeout=timeout)
+
+
+def _played_out(match: Match, seat: int | None) -> Transcript:
+    transcript = Transcript(match, range(match.setup.players) if seat is None else [seat])
+    try:
+        while not match.over:
+            match.step()
+            transcript.follow(match)
+    except StrategyError as error:
+        if seat is None:
+            raise
+        raise RunError(f"The strategy {error.label} failed. Replay the game without --seat to see how.") from None
+    return transcript
+
+
+def _differences(setup: Setup, stored: Rows, replayed: Rows) -> list[str]:
+    def shown(row: Rows, place: int) -> str:
+        if place == WINNERS:
+            return str([seat for seat in range(setup.players) if row[place] >> seat & 1])
+        return ENDINGS[row[place]] if place == ENDING else str(row[place])
+
+    return [
+        f"{name} was {shown(stored, place)}, now {shown(replayed, place)}"
+        for place, name in enumerate(column_names(setup.players, setup.measures))
+        if stored[place] != replayed[place]
+    ]

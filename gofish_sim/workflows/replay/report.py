@@ -1,0 +1,91 @@
+"""A finished game's transcript as a story, as JSON and as a chart."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from gofish_sim.engine.transcript import Move, Transcript
+from gofish_sim.game.events import ASK, DRAW
+from gofish_sim.game.state import ENDINGS
+from gofish_sim.reports.card_table import seats_table
+from gofish_sim.reports.narration import GUTTER, Narrator
+from gofish_sim.reports.text import counted, printable, shortened
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+KINDS = ("deal", "ask", "draw", "lucky", "book", "refill")
+_DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1, 1, 1)))
+
+
+def story(transcript: Transcript) -> Iterator[RenderableType]:
+    """The deal, each ask with the hands that it changed, and the end."""
+    narrator, deal = Narrator(transcript), transcript.moves[0]
+    yield from (Text(f"Seat {seat} is {printable(label)}.") for seat, label in enumerate(transcript.labels))
+    yield ""
+    yield from narrator.lines(deal)
+    yield Text(f"{'':{GUTTER}}The pond holds {counted(deal.pond_size, 'card')}.")
+    yield ""
+    for before, move in zip(transcript.moves, transcript.moves[1:], strict=False):
+        yield from narrator.lines(move)
+        for seat, hand in move.hands.items():
+            if hand and hand != before.hands[seat]:
+                yield Text(f"{'':{GUTTER + 2}}Seat {seat} holds {narrator.cards.row(hand)}", "dim")
+    yield from ("", Text(narrator.ending()), seats_table(narrator), Text(narrator.result(), "bold"))
+
+
+def document(transcript: Transcript) -> dict[str, Any]:
+    asks = [{"asker": ask.seat, "target": ask.target, "rank": ask.rank, "got": ask.cards} for ask in transcript.asks]
+    return {
+        "players": len(transcript.seats),
+        "rules": transcript.rules.to_dict(),
+        "strategies": list(transcript.labels),
+        "asks": asks,
+        "books": list(transcript.now.books),
+        "winners": list(transcript.winners),
+        "turns": transcript.turns,
+        "ending": ENDINGS[transcript.ending],
+        "events": [event for move in transcript.moves for event in _events(move)],
+    }
+
+
+def _events(move: Move) -> Iterator[dict[str, Any]]:
+    for place, (kind, seat, target, rank, cards) in enumerate(move.events):
+        event: dict[str, Any] = {"ask": move.number, "kind": KINDS[kind], "seat": seat, "cards": cards}
+        event |= {"target": target} if kind == ASK else {}
+        event |= {"rank": rank} if rank >= 0 and kind != DRAW else {}
+        yield event | ({"drawn": list(move.drawn[place])} if place in move.drawn else {})
+
+
+def chart(transcript: Transcript, title: str) -> "Figure":
+    """Each seat's hand size and books, ask by ask."""
+    from matplotlib.ticker import MaxNLocator
+
+    from gofish_sim.reports import figures
+
+    players, asks = len(transcript.seats), transcript.now.number
+    figure = figures.new_figure(title, height=4.8 + 0.1 * players)
+    hands, books = figure.subplots(2, sharex=True)
+    steps = [*range(asks + 1), asks + max(asks / 50, 0.5)]  # the last position lasts a little, so that it shows
+    moves = [*transcript.moves, transcript.now]
+    for seat, label in enumerate(shortened(transcript.labels, figures.LABEL_WIDTH)):
+        lift = (seat - (players - 1) / 2) * min(0.08, 0.4 / players)  # or level lines would hide each other
+        line = {"color": figures.colour(_shade(transcript, seat)), "linestyle": _DASHES[seat % len(_DASHES)]}
+        hands.step(steps, [move.hand_sizes[seat] + lift for move in moves], where="post", **line)
+        books.step(steps, [move.books[seat] + lift for move in moves], where="post", **line)
+        books.lines[-1].set_label(f"Seat {seat}: {label}")
+    for axes, name in ((hands, "Cards in hand"), (books, "Books")):
+        axes.set(ylabel=name, xlim=(0, steps[-1]), ylim=(-0.4, max(axes.get_ylim()[1], 1.2)))
+        axes.grid(axis="y")
+        axes.yaxis.set_major_locator(MaxNLocator(6, integer=True))
+    books.set_xlabel("Asks")
+    books.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+    figure.legend(loc="outside lower center", ncols=2)
+    return figure
+
+
+def _shade(transcript: Transcript, seat: int) -> int:
+    """A seat takes its strategy's colour in the run's charts, unless a strategy has several seats to tell apart."""
+    return transcript.lineup[seat] if len(set(transcript.lineup)) == len(transcript.lineup) else seat

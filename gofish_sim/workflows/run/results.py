@@ -1,0 +1,77 @@
+"""What `run` and `load` return."""
+
+import functools
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from gofish_sim.analysis.standings import head_to_head_rows, standings_rows
+from gofish_sim.analysis.summary import Summary, summarize
+from gofish_sim.engine.rows import Rows, column_names
+from gofish_sim.engine.totals import Totals
+from gofish_sim.game.state import ENDINGS
+from gofish_sim.reports.blocks import Block
+from gofish_sim.reports.spreadsheet import Records
+from gofish_sim.workflows.results import Reported
+from gofish_sim.workflows.run import report
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Results(Reported):
+    """A tournament's results. `folder` is where they are stored, or None."""
+
+    def __init__(
+        self,
+        totals: Totals,
+        planned: int,
+        rows: Callable[[], Iterable[Rows]],
+        folder: Path | None = None,
+        damaged: Sequence[str] = (),
+    ) -> None:
+        self.folder = folder
+        self._setup, self._tally, self._rows = totals.setup, totals.tally, rows
+        self._summary: Summary = summarize(totals.setup, totals.tally, planned)
+        if damaged:
+            self._summary["damaged_shards"] = list(damaged)
+
+    @functools.cached_property
+    def standings(self) -> "pd.DataFrame":
+        """A row for each strategy, in the order given."""
+        import pandas as pd
+
+        return pd.DataFrame(standings_rows(self._summary))
+
+    @functools.cached_property
+    def games(self) -> "pd.DataFrame":
+        """A row for each game. A large run that was not stored is played again to fill it."""
+        import pandas as pd
+
+        players = self._setup.players
+        columns = column_names(players, self._setup.measures)
+        frame = pd.DataFrame(np.concatenate(list(self._rows())), columns=columns)
+        frame["ending"] = pd.Categorical.from_codes(frame["ending"] - 1, pd.Index(ENDINGS[1:]))
+        won = frame.pop("winners").to_numpy()[:, None] >> np.arange(players) & 1
+        for seat in range(players):
+            frame[f"strategy_{seat}"] = pd.Categorical.from_codes(
+                frame[f"strategy_{seat}"], pd.Index(self._setup.labels)
+            )
+            frame[f"share_{seat}"] = won[:, seat] / won.sum(axis=1)
+        return frame
+
+    def _screen(self) -> list[Block]:
+        return report.screen(self._summary, self._setup, self.folder)
+
+    def _so_far(self) -> list[Block]:
+        return report.standings(self._summary, self._setup)
+
+    def _page(self) -> list[Block]:
+        assert self.folder
+        return report.page(self._summary, self._setup, self.folder)
+
+    def _spreadsheets(self) -> dict[str, Records]:
+        sheets = {"standings.csv": standings_rows(self._summary), "head_to_head.csv": head_to_head_rows(self._summary)}
+        return {name: rows for name, rows in sheets.items() if rows}

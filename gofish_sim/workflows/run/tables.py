@@ -1,0 +1,106 @@
+"""A tournament's tables."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from gofish_sim.analysis.summary import Summary, quantiles
+from gofish_sim.reports.blocks import Block, Paragraph, TextTable
+from gofish_sim.reports.text import MISSING, counted, decimals_for, interval, listed, number, percent
+from gofish_sim.workflows.run.findings import even, ranking
+
+MOST_HEAD_TO_HEAD = 6
+SPREAD = {"p5": "5%", "p25": "25%", "p50": "Median", "p75": "75%", "p95": "95%"}
+
+
+def by_strategy(summary: Summary) -> TextTable:
+    strategies = summary["strategies"]
+    rows = [
+        [each["name"], *rate, *(number(each[key]) for key in ("wins", "ties", "losses"))]
+        for each, rate in zip(strategies, _win_rates(strategies), strict=True)
+    ]
+    note = f"Wins are outright. The win rate adds a share of each tie, and {even(summary)} is even."
+    if unseated := [each["name"] for each in strategies if each["win_rate"] is None]:
+        note += f" These games were too few to seat {listed(unseated)}."
+    return TextTable("By strategy", ["Strategy", "Win rate", "95% interval", "Wins", "Ties", "Losses"], rows, note)
+
+
+def by_seat(summary: Summary) -> TextTable:
+    seats = summary["seats"]
+    rows = [
+        [seat_name(each["seat"]), *rate, number(each["mean_books"], 2)]
+        for each, rate in zip(seats, _win_rates(seats), strict=True)
+    ]
+    return TextTable("By seat", ["Seat", "Win rate", "95% interval", "Mean books"], rows)
+
+
+def seat_name(seat: int) -> str:
+    return str(seat) if seat else "0 (first)"
+
+
+def _win_rates(records: Sequence[dict[str, Any]]) -> list[tuple[str, str]]:
+    bounds = [None if each["win_rate"] is None else each["win_rate_ci"] for each in records]
+    decimals = decimals_for(bounds, 100)
+    return [
+        (percent(each["win_rate"], decimals), interval(ci, decimals, scale=100))
+        for each, ci in zip(records, bounds, strict=True)
+    ]
+
+
+def of_the_best(summary: Summary, most: int) -> str:
+    """What a title must add if only the best are shown."""
+    return f" (the best {most} of {len(summary['strategies'])})" if len(summary["strategies"]) > most else ""
+
+
+def head_to_head(summary: Summary) -> TextTable:
+    places, matrix = sorted(ranking(summary)[:MOST_HEAD_TO_HEAD]), summary["head_to_head"]
+    headers = names = [summary["strategies"][place]["name"] for place in places]
+    if max(map(len, names)) + sum(max(len(name), 7) + 2 for name in names) > 80:
+        headers, names = [f"{n} " for n in range(1, len(names) + 1)], [f"{n} {name}" for n, name in enumerate(names, 1)]
+
+    def cell(a: int, b: int) -> str:
+        bounds = matrix["rate_ci"][a][b]
+        return percent(matrix["rate"][a][b]) + ("?" if bounds and bounds[0] <= 0.5 <= bounds[1] else " ")
+
+    rows = [[name, *(cell(a, b) for b in places)] for name, a in zip(names, places, strict=True)]
+    note = "How often the row finishes ahead of the column; a level finish counts half."
+    if any(each.endswith("?") for row in rows for each in row[1:]):
+        note += " A question mark means that the 95% interval includes 50%."
+    return TextTable(f"Head to head{of_the_best(summary, MOST_HEAD_TO_HEAD)}", ["", *headers], rows, note)
+
+
+def ratings(summary: Summary) -> list[Block]:
+    rated = sorted((each for each in summary["strategies"] if each["elo_ci"]), key=lambda each: -each["elo"])
+    decimals = decimals_for(each["elo_ci"] for each in rated) - 1
+    rows = [[each["name"], number(each["elo"], decimals), interval(each["elo_ci"], decimals)] for each in rated]
+    note = "1,500 is average, and a lead of 100 means finishing ahead 64% of the time."
+    blocks: list[Block] = [
+        TextTable("Bradley-Terry ratings, best first", ["Strategy", "Elo", "95% interval"], rows, note)
+    ]
+    if names := summary["cycle"]:
+        wins = listed([f"{a} beats {b}" for a, b in zip(names, [*names[1:], names[0]], strict=True)], len(names))
+        blocks.append(Paragraph(f"The results are not transitive: {wins}. No ratings can describe that.", "warning"))
+    return blocks
+
+
+def lengths(summary: Summary) -> TextTable:
+    rows = [
+        [
+            unit.capitalize(),
+            number(summary[unit]["mean"], 2),
+            interval(summary[unit]["mean_ci"], 2),
+            *(number(summary[unit]["quantiles"][key]) for key in SPREAD),
+            number(summary[unit]["max"]),
+        ]
+        for unit in ("asks", "turns")
+    ]
+    stalled = counted(summary["stalled_games"], "game") if summary["stalled_games"] else "none"
+    note = f"{percent(summary['tie_rate'])} of games ended in a tie, and {stalled} stalled."
+    return TextTable("Game length", ["", "Mean", "95% interval", *SPREAD.values(), "Longest"], rows, note)
+
+
+def books(summary: Summary) -> TextTable:
+    def spread(counts: list[int]) -> list[str]:
+        return [str(quantiles(counts)[key]) if any(counts) else MISSING for key in SPREAD]
+
+    rows = [[each["name"], number(each["mean_books"], 2), *spread(each["books"])] for each in summary["strategies"]]
+    return TextTable("Books in a game", ["Strategy", "Mean", *SPREAD.values()], rows)

@@ -1,0 +1,1 @@
+"""`study`: what rules and parameters do to the game."""

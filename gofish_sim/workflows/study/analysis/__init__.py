@@ -1,0 +1,1 @@
+"""From a study's tallies to its measures and effects."""

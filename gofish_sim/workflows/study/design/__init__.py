@@ -1,0 +1,1 @@
+"""From a study file and options to the tournaments of a grid."""

@@ -1,0 +1,123 @@
+"""A design's cells: a tournament for every combination of settings that can be played."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from gofish_sim.engine.tournament import Tournament, arrange
+from gofish_sim.errors import InputError
+from gofish_sim.game.rules import SWITCHES, spelled
+from gofish_sim.players.entrant import Entrant
+from gofish_sim.players.loading import built_ins
+from gofish_sim.workflows.study.design.axes import Settings
+from gofish_sim.workflows.study.design.plan import Design
+
+SKILL_SHARE, FEWEST_SKILL_GAMES = 4, 2_000
+
+
+@dataclass(frozen=True)
+class Part:
+    """One tournament of a study. `name` is its folder within the study's."""
+
+    name: str
+    tournament: Tournament
+    games: int
+
+
+@dataclass(frozen=True)
+class Cell:
+    """`skill` seats the strong player among random ones. Cells with the same rules and players share it."""
+
+    settings: Settings
+    main: Part
+    skill: Part
+
+
+@dataclass(frozen=True)
+class Skipped:
+    settings: Settings
+    reason: str
+
+
+@dataclass(frozen=True)
+class Grid:
+    design: Design
+    cells: list[Cell]
+    skipped: list[Skipped]
+
+    @property
+    def parts(self) -> list[Part]:
+        """Every tournament, in the order of play."""
+        return list({part.name: part for cell in self.cells for part in (cell.main, cell.skill)}.values())
+
+    @property
+    def games(self) -> int:
+        return sum(part.games for part in self.parts)
+
+
+def part_name(kind: str, cell: int) -> str:
+    return f"{kind}/{cell:04d}"
+
+
+def described(settings: Settings) -> str:
+    return ", ".join(f"{key}={spelled(value)}" for key, value in settings.items())
+
+
+def lay_out(design: Design) -> Grid:
+    grid = Grid(design, [], [])
+    skills: dict[object, Part] = {}
+    for settings in _combinations(design):
+        *entrants, strong_player = _entrants(design, settings)
+        try:
+            tournament = _tournament(design, settings, entrants)
+        except InputError as error:
+            grid.skipped.append(Skipped(settings, str(error)))
+            continue
+        number, likeness = len(grid.cells), (tournament.rules, tournament.players, strong_player.spec)
+        if likeness not in skills:
+            games = min(design.games, max(design.games // SKILL_SHARE, FEWEST_SKILL_GAMES))
+            skills[likeness] = _part(part_name("skill", number), _among_random(strong_player, tournament), games)
+        grid.cells.append(Cell(settings, _part(part_name("cells", number), tournament, design.games), skills[likeness]))
+    if not grid.cells:
+        first, where = grid.skipped[0], f" in {design.file}" if design.file else ""
+        example = f"With {described(first.settings)}: " if first.settings else ""
+        raise InputError(f"No cell of the study{where} can be played. {example}{first.reason}")
+    return grid
+
+
+def _combinations(design: Design) -> Iterator[Settings]:
+    for values in itertools.product(*(axis.values for axis in design.axes)):
+        yield {axis.key: value for axis, value in zip(design.axes, values, strict=True)}
+
+
+def _entrants(design: Design, settings: Settings) -> list[Entrant]:
+    """The entrants and then the strong player, with a cell's parameters."""
+    entrants = [*design.entrants, design.strong_player]
+    for axis in design.axes:
+        for n in axis.entrants:
+            entrant, others = entrants[n], dict(entrants[n].parameters)
+            if others.pop(axis.parameter, None) is not None:  # its label would name a value that no longer holds
+                entrant = replace(entrant, label=replace(entrant, parameters=others).spec)
+            entrants[n] = entrant.with_parameters({axis.parameter: settings[axis.key]})
+    return entrants
+
+
+def _tournament(design: Design, settings: Settings, entrants: list[Entrant]) -> Tournament:
+    return arrange(
+        entrants,
+        rules=next((axis.rules[settings[axis.key]] for axis in design.axes if axis.rules), design.rules),
+        switches={**design.switches, **{key: value for key, value in settings.items() if key in SWITCHES}},
+        players=int(settings["players"]) if "players" in settings else design.players,
+        table=design.table,
+        seed=design.seed,
+        measures=True,
+    )
+
+
+def _among_random(strong_player: Entrant, like: Tournament) -> Tournament:
+    seated = [strong_player, *[built_ins()["random"]] * (like.players - 1)]
+    return arrange(seated, rules=like.rules, table=True, seed=like.seed)
+
+
+def _part(name: str, tournament: Tournament, games: int) -> Part:
+    return Part(name, tournament, tournament.setup.schedule.rounded_up(games))

@@ -1,0 +1,90 @@
+"""What `study` returns."""
+
+import functools
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gofish_sim.reports.blocks import Block
+from gofish_sim.reports.spreadsheet import Records
+from gofish_sim.workflows.results import Reported
+from gofish_sim.workflows.study.analysis.summary import Played, cell_rows, effect_rows, standing_rows, summarize_study
+from gofish_sim.workflows.study.design.grid import Grid
+from gofish_sim.workflows.study.manifest import StudyManifest
+from gofish_sim.workflows.study.report import pages
+from gofish_sim.workflows.study.report.findings import findings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SPREADSHEETS = {"cells.csv": cell_rows, "effects.csv": effect_rows, "standings.csv": standing_rows}
+
+
+class StudyResults(Reported):
+    """A study's results. `folder` is where they are stored, or None."""
+
+    def __init__(
+        self, manifest: StudyManifest, played: Mapping[str, Played], folder: Path | None, damaged: Sequence[str] = ()
+    ) -> None:
+        self.folder, self._command = folder, manifest.command
+        self._summary = summarize_study(manifest, played)
+        self._summary["findings"] = findings(self._summary)
+        if damaged:
+            self._summary["damaged_shards"] = list(damaged)
+
+    @functools.cached_property
+    def cells(self) -> "pd.DataFrame":
+        """A row for each cell and measure."""
+        return _frame(cell_rows(self._summary))
+
+    @functools.cached_property
+    def effects(self) -> "pd.DataFrame":
+        """A row for each change of one setting, and each measure."""
+        return _frame(effect_rows(self._summary))
+
+    @functools.cached_property
+    def standings(self) -> "pd.DataFrame":
+        """A row for each cell and strategy."""
+        return _frame(standing_rows(self._summary))
+
+    def _screen(self) -> list[Block]:
+        return pages.screen(self._summary)
+
+    def _so_far(self) -> list[Block]:
+        return pages.so_far(self._summary)
+
+    def _page(self) -> list[Block]:
+        return pages.page(self._summary, self._command)
+
+    def _spreadsheets(self) -> dict[str, Records]:
+        return {name: rows for name, rows_of in SPREADSHEETS.items() if (rows := rows_of(self._summary))}
+
+
+class Forecast(Reported):
+    """What a dry run gives: a study's cells, and about how long they would take."""
+
+    def __init__(self, grid: Grid, seconds: float) -> None:
+        self.folder = None
+        self._summary = {
+            "title": grid.design.title,
+            "dry_run": True,
+            "planned_games": grid.games,
+            "estimated_seconds": seconds,
+            "cells": [{"settings": cell.settings, "games": cell.main.games} for cell in grid.cells],
+            "skipped": [asdict(each) for each in grid.skipped],
+        }
+
+    def _screen(self) -> list[Block]:
+        return pages.forecast_screen(self._summary)
+
+    _page = _screen
+
+    def _spreadsheets(self) -> dict[str, Records]:
+        return {}
+
+
+def _frame(rows: Records) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(list(rows))

@@ -1,0 +1,1 @@
+"""`tune`: the parameters that win most."""

@@ -1,0 +1,103 @@
+"""Tuning a strategy's numeric parameters with CMA-ES."""
+
+import contextlib
+import itertools
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from gofish_sim.engine.tournament import Tournament, arrange, read_games, read_seed
+from gofish_sim.errors import InputError, RunError
+from gofish_sim.game.presets import DEFAULT_RULES, RulesSpec
+from gofish_sim.game.rules import Rules
+from gofish_sim.inputs import real, whole
+from gofish_sim.players.entrant import Entrant
+from gofish_sim.players.loading import StrategySpec, as_specs, load_entrants, load_one
+from gofish_sim.players.time_limit import loading_limit
+from gofish_sim.reports.progress_bar import progress_for
+from gofish_sim.storage.files import locked, refuse_occupied
+from gofish_sim.storage.manifest import write_manifest
+from gofish_sim.workers.pool import Workers
+from gofish_sim.workflows.run.command import checked_folder
+from gofish_sim.workflows.tune.optimizer import Search, with_effect
+from gofish_sim.workflows.tune.parameters import tunables_of
+from gofish_sim.workflows.tune.results import TuneResults
+from gofish_sim.workflows.tune.scoring import Scoring
+
+DEFAULT_FIELD = ("memory", "counting")
+
+
+def tune(
+    strategy: StrategySpec,
+    *,
+    against: Iterable[StrategySpec] | StrategySpec = DEFAULT_FIELD,
+    only: Sequence[str] = (),
+    rules: RulesSpec | Sequence[RulesSpec] = DEFAULT_RULES,
+    switches: Mapping[str, object] | None = None,
+    players: int | str | Sequence[int | str] = 2,
+    games: int | float | str = 3_000_000,
+    generations: int | str = 30,
+    step: float | str = 0.5,
+    seed: int | str = 0,
+    jobs: int | str | None = None,
+    out: str | os.PathLike[str] | None = None,
+    scheduler: str | None = None,
+    timeout: float | str | None = None,
+    progress: bool = False,
+) -> TuneResults:
+    """Find the parameters that win most, alone at a table of each opponent, under each of the rules and player counts.
+
+    `games` is the whole budget, and `step` the size of the first changes as a fraction of each parameter. The gain is
+    measured on deals that the search never saw.
+    """
+    budget, count = read_games(games), whole("The number of generations", generations, 1, 10_000)
+    spread, seed, folder = real("The step", step, 1e-6, 100), read_seed(seed), checked_folder(out, resume=False)
+    workers = Workers(jobs, timeout, scheduler)
+    with loading_limit(workers.timeout):
+        start, field = load_one(strategy), load_entrants(as_specs(against))
+    tunables = tunables_of(start, [only] if isinstance(only, str) else only)
+    tables = _tables(start, field, rules, switches, players)
+    question = {
+        "strategy": start.spec,
+        "against": [each.label for each in field],
+        "settings": [{"players": table.players, "rules": table.rules.to_dict()} for table in tables[:: len(field)]],
+        "seed": seed,
+    }
+    with progress_for(progress) as listener, workers:
+        scoring = Scoring(tables, workers, listener)
+        with locked(folder) if folder else contextlib.nullcontext():
+            active = tunables if only else with_effect(scoring, start, tunables, seed, budget)
+            answer = Search(scoring, start, active, seed, count, budget).run(spread)
+            idle = [tunable.name for tunable in tunables if tunable not in active]
+            return _saved(TuneResults(question | answer | {"without_effect": idle}, folder))
+
+
+def _tables(
+    start: Entrant,
+    field: Sequence[Entrant],
+    rules: RulesSpec | Sequence[RulesSpec],
+    switches: Mapping[str, object] | None,
+    players: int | str | Sequence[int | str],
+) -> list[Tournament]:
+    rule_sets = [rules] if isinstance(rules, (str, os.PathLike, Rules)) else list(rules)
+    counts = list(players) if isinstance(players, (list, tuple)) else [players]
+    if not (field and rule_sets and counts):
+        raise InputError("Tuning needs at least one opponent, one set of rules and one number of players.")
+    settings = itertools.product(rule_sets, counts, field)
+    pairs = [arrange([start, other], rules=each, switches=switches, players=count) for each, count, other in settings]
+    # Under a name of its own, the strategy keeps the same random streams whatever its parameters, even against itself.
+    return [
+        replace(each, table=(0, *[1] * (each.players - 1)), deck_names=("on trial", each.entrants[1].strategy.name))
+        for each in pairs
+    ]
+
+
+def _saved(results: TuneResults) -> TuneResults:
+    if folder := results.folder:
+        try:
+            refuse_occupied(folder)
+            write_manifest(folder, "tune", {"summary": results.to_dict()})
+            results._write_report()
+        except (InputError, RunError) as error:
+            raise RunError(f"{error} The tuned strategy is {results.strategy}") from None
+    return results

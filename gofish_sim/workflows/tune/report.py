@@ -1,0 +1,91 @@
+"""A tuning's tables, learning curve and finding."""
+
+import shlex
+from typing import TYPE_CHECKING, Any
+
+from gofish_sim.reports.blocks import Block, Chart, Command, Heading, Paragraph, TextTable
+from gofish_sim.reports.text import counted, interval, listed, number, percent
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Summary = dict[str, Any]
+CURVE_ROWS = 6
+
+
+def screen(summary: Summary) -> list[Block]:
+    return [_setting(summary), *_parameters(summary), _curve_table(summary), _test(summary), *_finding(summary)]
+
+
+def page(summary: Summary) -> list[Block]:
+    caption = "The win rate of the search's best guess at the start of each generation, on that generation's deals."
+    curve = Chart("learning_curve", caption, lambda: _curve_chart(summary))
+    use, finding = _finding(summary)
+    title = Heading(f"Tuning {summary['strategy'].partition(':')[0]}")
+    return [title, _setting(summary), finding, use, _test(summary), curve, *_parameters(summary)]
+
+
+def _setting(summary: Summary) -> Paragraph:
+    rules = listed(list(dict.fromkeys(each["rules"]["name"] for each in summary["settings"])))
+    players = listed(list(dict.fromkeys(str(each["players"]) for each in summary["settings"])))
+    return Paragraph(
+        f"{counted(summary['games'], 'game')} against {listed(summary['against'])}, with {players} players, "
+        f"under {rules}, seed {summary['seed']}."
+    )
+
+
+def _parameters(summary: Summary) -> list[Block]:
+    rows = [[each["name"], f"{each['before']:g}", f"{each['after']:g}"] for each in summary["parameters"]]
+    idle = summary["without_effect"]
+    note = f"Left alone, because changing them changed no game here: {listed(idle)}." if idle else ""
+    return [TextTable("Parameters", ["Parameter", "Before", "After"], rows, note)]
+
+
+def _curve_table(summary: Summary) -> TextTable:
+    curve = summary["curve"]
+    shown = sorted({round(n * (len(curve) - 1) / (CURVE_ROWS - 1)) for n in range(CURVE_ROWS)})
+    rows = [[str(n), percent(curve[n]["win_rate"]), interval(curve[n]["win_rate_ci"], scale=100)] for n in shown]
+    return TextTable("Learning curve", ["Generation", "Win rate", "95% interval"], rows, text_columns=0)
+
+
+def _test(summary: Summary) -> TextTable:
+    keys = {"Before": "win_rate_before", "After": "win_rate_after"}
+    rows = [
+        [name, percent(summary[key], 2), interval(summary[f"{key}_ci"], 2, scale=100)] for name, key in keys.items()
+    ]
+    title = f"On {counted(summary['test_games'], 'fresh game')} each"
+    return TextTable(title, ["Setting", "Win rate", "95% interval"], rows)
+
+
+def _finding(summary: Summary) -> list[Block]:
+    low, high = summary["gain_ci"]
+    change = f"{number(100 * summary['gain'], 2, signed=True)} points"
+    change += f" (95% interval {interval([low, high], 2, scale=100, signed=True)})"
+    if low > 0:
+        verdict = f"Tuning raised the win rate on fresh deals: {change}."
+    elif high < 0:
+        verdict = (
+            f"Tuning lowered the win rate on fresh deals: {change}. Keep the old setting, or try a smaller --step."
+        )
+    else:
+        verdict = f"Tuning made no clear difference on fresh deals: {change}. More --games would sharpen it."
+    return [Command("The tuned strategy:", shlex.quote(summary["tuned"])), Paragraph(verdict, "finding")]
+
+
+def _curve_chart(summary: Summary) -> "Figure":
+    from matplotlib.ticker import MaxNLocator
+
+    from gofish_sim.reports.figures import GREY, INK, as_percent, colour, new_figure
+
+    figure, curve = new_figure("Learning curve"), summary["curve"]
+    axes, generations = figure.subplots(), [point["generation"] for point in curve]
+    lows, highs = zip(*(point["win_rate_ci"] for point in curve), strict=True)
+    axes.fill_between(generations, lows, highs, color=colour(0), alpha=0.2, linewidth=0)
+    axes.plot(generations, [point["win_rate"] for point in curve], ".-", color=colour(0), label="During the search")
+    axes.axhline(summary["win_rate_before"], color=GREY, linestyle="--", linewidth=1, label="Before, on fresh deals")
+    axes.axhline(summary["win_rate_after"], color=INK, linewidth=1, label="After, on fresh deals")
+    axes.set(xlabel="Generation", ylabel="Win rate with 95% interval")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    as_percent(axes.yaxis)
+    figure.legend(loc="outside lower center", ncols=3, fontsize=9)
+    return figure

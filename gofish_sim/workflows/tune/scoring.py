@@ -1,0 +1,85 @@
+"""Scoring many settings of one strategy, each alone at the same tables on the same deals."""
+
+import contextlib
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import joblib
+import numpy as np
+from numpy.typing import NDArray
+
+from gofish_sim.engine.rows import SEATS, WINNERS, Rows
+from gofish_sim.engine.totals import Chunk
+from gofish_sim.engine.tournament import Tournament
+from gofish_sim.engine.watchdog import play_chunk, prepare
+from gofish_sim.errors import RunError
+from gofish_sim.players.entrant import Entrant
+from gofish_sim.workers.chunk_queue import quietly_closed
+from gofish_sim.workers.pool import Workers
+from gofish_sim.workers.progress import Progress
+
+MOST_AT_ONCE = 2**16
+
+
+class Scoring:
+    """Each of `tables` seats the strategy on trial once, as its first entrant."""
+
+    def __init__(self, tables: Sequence[Tournament], workers: Workers, progress: Progress) -> None:
+        self.tables, self.workers, self.progress = tables, workers, progress
+        self.players = [prepare(table) for table in tables]
+        self.games_per_round = sum(table.players for table in tables)
+
+    def win_rates(self, settings: Sequence[Entrant], seed: int, rounds: int) -> NDArray[np.float64]:
+        """`rates[setting, round]`: the mean win share over one deal at every table."""
+        shares = np.array([_shares(rows, rounds) for rows in self.rows(settings, seed, rounds)])
+        return np.asarray(shares.reshape(len(settings), len(self.tables), rounds).mean(axis=1))
+
+    def rows(self, settings: Sequence[Entrant], seed: int, rounds: int) -> Iterator[Rows]:
+        """The games of each setting at each table. There are few in each, so a thread takes them all."""
+        trials = [(setting, number) for setting in settings for number in range(len(self.tables))]
+        on_threads = not self.workers.scheduler and all(each.code for players in self.players for each in players)
+        cancelled = threading.Event()
+
+        def play(setting: Entrant, number: int) -> Rows:
+            table = self.tables[number]
+            table = replace(table, entrants=(setting, *table.entrants[1:]), seed=seed)
+            games = rounds * table.players
+            if on_threads:
+                return _joined(self._on_this_thread(table, number, games, cancelled))
+            with contextlib.closing(self.workers.play(table, 0, games, keep_rows=True)) as chunks:
+                return _joined(chunks)
+
+        try:
+            jobs = self.workers.jobs if on_threads else 1
+            parallel = joblib.Parallel(jobs, "threading", return_as="generator", batch_size=1)
+            with quietly_closed(parallel(joblib.delayed(play)(*each) for each in trials)) as played:
+                for rows in played:
+                    self.progress.advance(len(rows))
+                    yield rows
+        finally:
+            cancelled.set()
+
+    def _on_this_thread(
+        self, table: Tournament, number: int, games: int, cancelled: threading.Event
+    ) -> Iterator[Chunk]:
+        first, *others = self.players[number]
+        players, start = [first.playing_as(table.entrants[0]), *others], 0
+        while start < games:
+            stop = min(games, start + MOST_AT_ONCE)
+            chunk = play_chunk(table, players, start, stop, True, self.workers.timeout, cancelled)
+            if isinstance(chunk, RunError):
+                raise chunk
+            start = chunk.stop
+            yield chunk
+
+
+def _joined(chunks: Iterable[Chunk]) -> Rows:
+    return np.concatenate([chunk.rows for chunk in chunks if chunk.rows is not None])
+
+
+def _shares(rows: Rows, rounds: int) -> NDArray[np.float64]:
+    players = len(rows) // rounds
+    seat = rows[:, SEATS : SEATS + players].argmin(axis=1)
+    shares = (rows[:, WINNERS] >> seat & 1) / np.bitwise_count(rows[:, WINNERS])
+    return np.asarray(shares.reshape(rounds, players).mean(axis=1))

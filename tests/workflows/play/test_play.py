@@ -1,0 +1,240 @@
+"""`play` from a pipe: seating, typed asks, hints and the review."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from commands import invoke
+from generated import seeds, variants
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from referee import Referee
+from rich.console import Console
+
+from gofish_sim import InputError, legal_asks
+from gofish_sim.analysis.habits import Decision, doomed_asks, forced_misses, missed_sure_asks
+from gofish_sim.engine.match import Match
+from gofish_sim.engine.tournament import arrange
+from gofish_sim.game.presets import preset_rules
+from gofish_sim.reports.cards import CardNames
+from gofish_sim.workflows.play import command as play
+from gofish_sim.workflows.play.advice import hint, review
+from gofish_sim.workflows.play.session import Session
+from gofish_sim.workflows.play.typed_asks import as_typed, read_ask
+
+FACES = ["A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K"]
+EVERY_RANK = "\n".join(FACES) + "\n"
+
+
+def stacked(*hands, pond="", **rules):
+    """A match in which these hands are dealt, and the pond starts with these cards."""
+    top = [FACES.index(face) for cards in zip(*map(str.split, hands), strict=True) for face in cards]
+    top += map(FACES.index, pond.split())
+    rest = [rank for rank in range(13) for _ in range(4 - top.count(rank))]
+    switches = {"hand_size": len(hands[0].split())} | rules
+    return Match(arrange(["random"], players=len(hands), switches=switches), deck=top + rest)
+
+
+def answer(match, line, monkeypatch):
+    """What seat 0 is told when it types a command."""
+    lines, console = iter([line, ""]), Console(width=200, color_system=None)
+    monkeypatch.setattr("builtins.input", lambda prompt: next(lines))
+    with console.capture() as screen:
+        Session(console, match, 0).read(allow_enter=True)
+    return screen.get()
+
+
+@pytest.mark.parametrize(
+    ("face", "lines"),
+    [
+        ("K", ["k", "K", "kings", " King ", "1 k", "1k", "kings 1", "Do you have any kings?", "a king", "K's"]),
+        ("10", ["10", "10s", "ten", "tens", "t", "1 10", "ask the bot for 10's"]),
+        ("A", ["a", "aces", "an ace", "1 a", "As"]),
+        ("2", ["2", "twos", "deuces", "1 2"]),
+        ("6", ["six", "sixes"]),
+    ],
+)
+def test_one_opponent_needs_no_naming(face, lines):
+    view = stacked("A 2 6 10 K", "3 3 4 4 5").view(0)
+    assert {read_ask(line, view) for line in lines} == {(1, FACES.index(face))}
+
+
+def test_a_seat_comes_before_a_rank():
+    view = stacked("A 2 Q", "3 3 4", "5 5 6").view(0)
+    lines = ["2 queens", "2 Q", "2q", "2, q", "queens from 2", "ask seat 2 for a queen"]
+    assert {read_ask(line, view) for line in lines} == {(2, 11)}
+    assert [read_ask(line, view) for line in ("1 2", "2 2", "2 a")] == [(1, 1), (2, 1), (2, 0)]
+
+
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        ("2 k", "You hold no kings. Ask for a rank that you hold: 2 Q."),
+        ("2 7", "All the 7s have been laid down."),
+        ("0 q", "Seat 0 is your own. You can ask seats 2 and 3."),
+        ("1 q", "Seat 1 has no cards."),
+        ("9 q", "There is no seat 9."),
+        ("2 14", "There is no rank 14."),
+        ("q", "Name a seat and then a rank, as in: 2 queens."),
+        ("3", "Name a seat and then a rank, as in: 3 2s."),
+        ("2 quens", "Did you mean queens?"),
+        ("q 2 q", "Ask for one rank"),
+        ("", "Ask for one rank"),
+    ],
+)
+def test_an_illegal_ask_is_explained(line, reason):
+    view = stacked("2 2 Q Q", "7 7 7 7", "3 3 4 4", "5 5 6 6", ends="no-asks", refill=0).view(0)
+    with pytest.raises(InputError, match=re.escape(reason)):
+        read_ask(line, view)
+
+
+@given(
+    st.text() | st.lists(st.sampled_from([*FACES, "0", "1", "a", "s", "9" * 5000, "\u00b2", "\u0663"])).map(" ".join)
+)
+def test_any_line_is_a_legal_ask_or_is_explained(line):
+    view = stacked("A 2 Q", "3 3 4", "5 5 6").view(0)
+    try:
+        assert read_ask(line, view) in legal_asks(view)
+    except InputError as error:
+        assert 0 < len(str(error)) < 300
+
+
+def test_mistakes_and_commands_cost_nothing():
+    def told(text):
+        return re.findall(r"^ +\d+\. .*", invoke("play", "--seed", 1, input=text * 60).stdout, re.MULTILINE)
+
+    assert told(EVERY_RANK) == told(EVERY_RANK.replace("\n", "\r\n") + "hint\nknown\n9 k\nfish\n\nrules\nHELP\n") != []
+
+
+@pytest.mark.parametrize("typed", ["quit\nhint\n", " Exit\n", ""])
+def test_quit_and_the_end_of_input_leave_cleanly(typed):
+    result = invoke("play", input=typed)
+    assert result.exit_code == 0 and "You left the game." in result.stdout and "Hint" not in result.stdout
+
+
+def test_the_seed_is_fresh_and_told_only_afterwards():
+    options = ["random", "memory:span=2", "--players", 4, "--rules", "pagat", "--set", "hand_size=3"]
+    first, second = (invoke("play", *options, input="").stdout for _ in range(2))
+    game, _, command = first.partition("To play this deal again:")
+    assert first != second and shlex.split(command)[-1] not in game
+    assert invoke(*shlex.split(command)[1:], input="").stdout == first
+
+
+def test_the_seat_is_drawn_and_the_bots_fill_the_table():
+    deals = [play.deal(play.arrange_table(["random", "memory"], players=4, seed=seed)) for seed in range(30)]
+    assert {seat for _, seat in deals} == {0, 1, 2, 3}
+    assert {tuple(sorted(match.lineup)) for match, _ in deals} == {(0, 1, 1, 2)}
+    assert play.arrange_table(["random", "memory"]).players == 3
+    assert play.arrange_table([]).setup.labels == ("you", "counting")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["random", "memory", "--players", 2], "You and 2 bots make 3 players"),
+        (["random"] * 10, "You and 10 bots"),
+        (["--rules", "solitaire365", "--players", 5], "2 to 4 players"),
+        (["countng", "--tutorial"], "Did you mean 'counting'?"),
+    ],
+)
+def test_a_table_that_cannot_be_set_is_refused(arguments, message):
+    result = invoke("play", *arguments)
+    assert (result.exit_code, result.stdout) == (2, "") and message in result.stderr
+
+
+def test_a_broken_bot_is_named_and_its_hand_is_not_shown():
+    source = "from gofish_sim import strategy\n@strategy(compiled=False)\ndef bot(view, mind, rng):\n    return 1 / 0\n"
+    Path("[red]x.py").write_text(source)
+    result = invoke("play", "[red]x.py", "--seed", 1, input=EVERY_RANK * 9)
+    assert result.exit_code == 1 and "[red]x.py" in result.stdout
+    assert "ZeroDivisionError" in result.stderr and "gofish-sim play" in result.stderr and "hand=" not in result.stderr
+
+
+def test_the_hint_is_the_ask_that_expert_makes_in_that_seat(monkeypatch):
+    deck = stacked("5 5 5 9 9", "3 3 4 4 6").deck
+    target, rank = Match(arrange(["expert"], rules="solitaire365"), deck=deck).step()
+    told = answer(Match(arrange(["random"], rules="solitaire365"), deck=deck), "hint", monkeypatch)
+    assert target == 1 and f"expert would ask the bot for {CardNames(13).plural(rank)}." in told
+
+
+def test_a_hint_gives_the_chance_and_the_reason(monkeypatch):
+    """One king is unseen, and 3 of the 49 cards that seat 0 has not seen are the bot's."""
+    told = answer(stacked("K K K", "2 3 4"), "hint", monkeypatch)
+    assert "would ask the bot for kings. Chance of a hit: 6%." in told
+    assert "One king is unseen, and the bot holds 3 of the 49 cards" in told and "a hit makes a book" in told
+
+
+def test_a_hint_says_what_is_against_a_likelier_ask():
+    """Seat 0 has shown its kings, and the bot has drawn one card since it had none."""
+    match = stacked("5 K K", "2 3 4", pond="9 J")
+    match.ask(1, 12)
+    match.ask(0, 1)
+    sitting = Session(Console(), match, 0)
+    told = hint(sitting.narrator, sitting.view, "expert", (1, 12)).plain
+    assert "already known to hold kings" in told
+    assert re.search(r"for 5s is likelier \(\d+%\), but reveals that you hold them", told)
+
+
+def test_the_review_marks_asks_that_followed_the_hint():
+    sitting = Session(Console(), stacked("5 K K", "2 3 4"), 0)
+    chances = {(1, 4): 0.0, (1, 12): 0.5}
+    decisions = [Decision(1, (1, 4), chances, was_hinted=True), Decision(3, (1, 4), chances)]
+    told = "\n".join(line.plain for line in review(sitting.narrator, decisions))
+    assert "At asks 1* and 3, the bot could not have had a 5.\n* You followed the hint" in told
+
+
+def test_known_shows_what_the_asks_have_revealed(monkeypatch):
+    match = stacked("2 5 9", "5 K K", pond="J J")
+    for ask in [(1, 4), (1, 8), (0, 12)]:  # seat 0 wins a 5 and misses 9s; then seat 1 misses kings
+        match.ask(*ask)
+    rows = [
+        [cell.strip() for cell in line.split("│")[1:-1]] for line in answer(match, "known", monkeypatch).splitlines()
+    ]
+    assert ["0 (you)", "5 5 9", "2", "K"] in rows and ["1", "K", "2", ""] in rows
+
+
+def test_the_review_counts_only_what_could_have_been_done_better():
+    sure, guess, hopeless = (1, 0), (1, 1), (1, 2)
+    chances = {sure: 1.0, guess: 0.3, hopeless: 0.0}
+    asks = {1: guess, 2: sure, 3: guess, 6: hopeless, 9: sure}  # the guess at 1 hit, and the sure ask followed it
+    decisions = [Decision(number, ask, chances) for number, ask in asks.items()] + [Decision(12, guess, {guess: 0.0})]
+    assert missed_sure_asks(decisions) == {sure: [3, 6]}
+    assert doomed_asks(decisions) == {hopeless: [6]}
+    assert forced_misses(decisions) == 1
+
+
+def test_the_review_follows_the_game(monkeypatch):
+    """Seat 0 asks again for the 5s that it has just taken, and later passes over the kings that the bot has shown."""
+    match = stacked("5 9 J", "5 K K", pond="2 3 K 4 6 7")
+    script = iter([(0, 12), (0, 2), (0, 2)])  # the bot asks for kings once, and then for 3s
+    match.step = lambda: match.ask(*next(script))
+    monkeypatch.setattr(play, "deal", lambda tournament, timeout: (match, 0))
+    screen = invoke("play", input="5\n5\n9\nj\n").stdout
+    assert "Review: you made 4 asks, and 1 hit." in screen
+    assert "Sure asks that you missed:\n  At ask 6, the bot was sure to have a king." in screen
+    assert "Asks that were certain to fail:\n  At ask 2, the bot could not have had a 5.\n\n" in screen
+
+
+@settings(max_examples=30)
+@given(variants(max_asks=60), seeds)
+def test_any_rules_can_be_played_and_what_is_called_certain_is(variant, seed):
+    rules = preset_rules("openspiel").changed({"refill_when": "at-once"} | variant.switches)
+    match, seat = play.deal(play.arrange_table("random", rules=rules, players=variant.players, seed=seed))
+    sitting = Session(Console(quiet=True), match, seat)
+    referee = Referee(variant.switches, variant.players, match.deck)
+    while not sitting.over:
+        if sitting.my_turn:
+            view = sitting.view
+            ask = legal_asks(view)[(seed + view.asks) % len(legal_asks(view))]
+            assert all(sitting._answer(command, view) for command in ("hint", "known", "table", "rules", "help"))
+            sitting.make(read_ask(as_typed(ask, view), view))
+            for (target, rank), hit in sitting.decisions[-1].chances.items():
+                assert 0 < hit < 1 or hit == (rank in referee.hands[target])
+        else:
+            sitting.tell(sitting.step())
+        referee.ask(*sitting.transcript.asks[-1][2:4])
+        assert sitting.transcript.now.hands == {seat: sorted(referee.hands[seat])}
+    sitting.show_outcome()
+    sitting.show_review()
+    assert sitting.transcript.winners == referee.winners()
