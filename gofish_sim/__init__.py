@@ -18,13 +18,14 @@ if TYPE_CHECKING:
     from gofish_sim.workflows.check.new import new
     from gofish_sim.workflows.compare.command import compare
     from gofish_sim.workflows.compare.results import Comparison
+    from gofish_sim.workflows.job import Interrupted
     from gofish_sim.workflows.listings.rules import list_rules
     from gofish_sim.workflows.listings.strategies import list_strategies
     from gofish_sim.workflows.listings.studies import list_studies
     from gofish_sim.workflows.load import load, report
     from gofish_sim.workflows.play.command import play
     from gofish_sim.workflows.replay.command import Replay, replay
-    from gofish_sim.workflows.run.command import Interrupted, run
+    from gofish_sim.workflows.run.command import run
     from gofish_sim.workflows.run.results import Results
     from gofish_sim.workflows.study.command import study
     from gofish_sim.workflows.study.results import StudyResults
@@ -41,7 +42,8 @@ _HOMES = {
     "players.helpers": "best_ask chance legal_asks open_asks recall sure_asks unseen",
     "players.lookahead": "rollout sample_hands",
     "players.strategy": "Mind bounded strategy",
-    "workflows.run.command": "Interrupted run",
+    "workflows.job": "Interrupted",
+    "workflows.run.command": "run",
     "workflows.run.results": "Results",
     "workflows.compare.command": "compare",
     "workflows.compare.results": "Comparison",

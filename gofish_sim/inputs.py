@@ -12,8 +12,8 @@ from gofish_sim.errors import InputError, quoted, unknown
 
 LARGEST = 2**63 - 1
 _SUFFIXES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
-_COUNT = re.compile(
-    r"(?P<number>[+-]?(?:\d{1,3}(?:[, ]\d{3})+|\d+(?:_\d+)*(?:\.\d+)?(?:e[+-]?\d{1,2})?)) ?(?P<suffix>[kmbg]?)",
+_NUMBER = re.compile(
+    r"(?P<digits>[+-]?(?:\d{1,3}(?:[, ]\d{3})+|(?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:e[+-]?\d{1,3})?)) ?(?P<suffix>[kmbg]?)",
     re.ASCII,
 )
 _TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
@@ -36,37 +36,37 @@ def choose(kind: str, name: object, valid: Iterable[str]) -> str:
 
 
 def whole(what: str, value: object, low: int = 0, high: int = LARGEST) -> int:
-    """A whole number within bounds, which may be typed 1e6, 1M, 500k, 1_000_000 or 1,000,000."""
-    number = _whole_or_none(value)
-    if number is None:
+    """A whole number within bounds."""
+    number = _number(value, ambiguous=".")
+    if number is None or number != number.to_integral_value():
         raise InputError(f"{what} must be a whole number, not {quoted(value)}.")
     if number < low and high == LARGEST:
         raise InputError(f"{what} must be at least {low:,}, not {quoted(value)}.")
     if not low <= number <= high:
         raise InputError(f"{what} must be from {low:,} to {high:,}, not {quoted(value)}.")
-    return number
+    return int(number)
 
 
-def _whole_or_none(value: object) -> int | None:
-    if isinstance(value, bool):
+def _number(value: object, ambiguous: str) -> Decimal | None:
+    """A finite number, which may be typed 1e6, 1M, 500k, 1_000_000 or 1,000,000.
+
+    One mark before three digits can be a decimal mark or a thousands mark: 1.000 as a count, or 1,500 as a fraction.
+    """
+    if isinstance(value, str):
+        match = _NUMBER.fullmatch(value.strip().lower()) if len(value) <= 60 else None
+        if not match or re.fullmatch(rf"[+-]?\d{{1,3}}[{ambiguous}]\d{{3}}", match[0]):
+            return None
+        return Decimal(re.sub("[, _]", "", match["digits"])) * _SUFFIXES[match["suffix"]]
+    if isinstance(value, bool) or not isinstance(value, (numbers.Real, Decimal)):
         return None
-    if isinstance(value, numbers.Integral):
-        return int(value)
-    if isinstance(value, float):
-        return int(value) if value.is_integer() else None
-    match = _COUNT.fullmatch(value.strip().lower()) if isinstance(value, str) and len(value) <= 28 else None
-    if not match or re.fullmatch(r"[+-]?\d{1,3}\.\d{3}", match[0]):  # 1.000 is one here and a thousand there
-        return None
-    number = Decimal(re.sub("[, _]", "", match["number"])) * _SUFFIXES[match["suffix"]]
-    return int(number) if number == number.to_integral_value() else None
+    number = Decimal(int(value) if isinstance(value, numbers.Integral) else float(value))
+    return number if number.is_finite() else None
 
 
 def real(what: str, value: object, low: float = -math.inf, high: float = math.inf) -> float:
     """A finite number within bounds."""
-    try:
-        number = math.nan if isinstance(value, bool) else float(value)  # type: ignore[arg-type]
-    except (TypeError, ValueError, OverflowError):
-        number = math.nan
+    typed = _number(value, ambiguous=",")
+    number = math.nan if typed is None else float(typed)
     if not math.isfinite(number):
         raise InputError(f"{what} must be a number, not {quoted(value)}.")
     if not low <= number <= high:
@@ -82,6 +82,11 @@ def truth(what: str, value: object) -> bool:
     if word not in _TRUTHS:
         raise InputError(f"{what} must be true or false, not {quoted(value)}.")
     return _TRUTHS[word]
+
+
+def flag(what: str, value: object) -> bool:
+    """A keyword that turns something on. Text means what it says, so "false" is off."""
+    return truth(what, value) if isinstance(value, str) and value else bool(value)
 
 
 def user_path(path: str | os.PathLike[str]) -> Path:

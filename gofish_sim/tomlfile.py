@@ -1,6 +1,6 @@
 """TOML files, read as people save them."""
 
-import codecs
+import math
 import re
 import tomllib
 import unicodedata
@@ -12,12 +12,8 @@ from gofish_sim.inputs import folded
 
 MAX_FILE_BYTES = 1_000_000
 MAX_DEPTH = 20
-_MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-]
+# Left free to choose among all encodings, the detector misreads short files.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 # An unclosed string matches too, to the end of its line or of the text, which keeps every scan linear.
 _STRING_OR_COMMENT = (
     r'''"""[\s\S]*?(?:"""|\Z)|\'\'\'[\s\S]*?(?:\'\'\'|\Z)|"(?:\\.|[^"\\\n])*+"?|'[^'\n]*+'?|\#[^\n]*+'''
@@ -47,15 +43,20 @@ def read_bytes(path: Path) -> bytes:
 
 def decoded(path: Path, data: bytes) -> str:
     """Text from UTF-8, UTF-16, UTF-32 or Windows' Western encoding, with plain line ends."""
-    encodings = [name for mark, name in _MARKS if data.startswith(mark)][:1] or ["utf-8-sig", "cp1252"]
-    if len(encodings) > 1 and b"\0" in data[:2]:
-        encodings = ["utf-16-be" if data[0] == 0 else "utf-16-le"]
-    for encoding in encodings:
-        try:
-            return re.sub(r"\r+\n?", "\n", data.decode(encoding))
-        except UnicodeDecodeError:
-            continue
-    raise InputError(f"{path} is not a text file. Save it as UTF-8.")
+    import charset_normalizer
+
+    readings = list(
+        map(
+            str,
+            charset_normalizer.from_bytes(
+                data, cp_isolation=_ENCODINGS, threshold=math.inf, language_threshold=math.inf
+            ),
+        )
+    )
+    if not readings:
+        raise InputError(f"{path} is not a text file. Save it as UTF-8.")
+    text = max(readings, key=lambda text: len(re.findall("[ -~]", text)) / (len(text) + 1))  # TOML is mostly ASCII
+    return re.sub(r"\r+\n?", "\n", text)
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from folders import without_reports
 from hypothesis import HealthCheck, settings
 
 # Set before anything imports Numba, and inherited by every process that the tests start.
@@ -12,6 +13,12 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def no_reports():
+    with without_reports():
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -54,7 +54,15 @@ def run_line(line):
         Path(words[end + 1]).write_text(result.stdout, encoding="utf-8")
 
 
-@each_of(RUN_PAGES)
+def has_examples(page):
+    blocks = BLOCK.finditer(page.read_text(encoding="utf-8"))
+    return any(
+        each["language"] == "python" or (re.search(r"^ *gofish-sim ", each["code"], re.M) and each["language"] == "sh")
+        for each in blocks
+    )
+
+
+@each_of(list(filter(has_examples, RUN_PAGES)))
 def test_the_examples_run(page, monkeypatch):
     monkeypatch.syspath_prepend(Path.cwd())
     monkeypatch.setattr(sys, "stdin", io.StringIO())

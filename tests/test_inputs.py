@@ -17,6 +17,7 @@ from gofish_sim.engine.tournament import arrange
 from gofish_sim.game.presets import PRESETS, load_rules
 from gofish_sim.game.rules import SWITCHES
 from gofish_sim.inputs import real, whole
+from gofish_sim.tomlfile import decoded
 
 FORMAT_1 = Path(__file__).parent / "release/format_1/run-with-code"
 NUMBERS = ["0", "1", "-1", "7", "1e6", "1e99", "1.5", "nan", "inf", "1M", "1,000", "9" * 5000, "٣", "true", "all"]
@@ -46,6 +47,18 @@ def test_ways_to_type_a_million(typed):
 def test_what_is_not_a_count(typed):
     with pytest.raises(InputError, match=r"^The count must be"):
         whole("The count", typed)
+
+
+def test_fractions_are_typed_as_counts_are():
+    assert [real("x", typed) for typed in ("1k", "1_000", "1e3", "1000.", ".5", "1.500")] == [1000] * 4 + [0.5, 1.5]
+    with pytest.raises(InputError, match="must be a number"):
+        real("x", "1,500")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+def test_short_files_in_each_encoding(encoding):
+    for text in ["# é\nranks=9\n", 'name="ÀÉÎÕÜ ñ"', "ranks=9#½ ©", 'name = "Müller, 5 €"\n', "a=1"]:
+        assert decoded(Path("file"), text.encode(encoding)) == text
 
 
 def test_names_in_any_case():

@@ -4,6 +4,7 @@ Games that share a deal are not independent, but rounds are: each is a fresh dea
 between rounds also leaves out the differences between tables, which are fixed by the schedule and are not noise.
 """
 
+import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
+EXACT_FREEDOM = 200
 MIN_ROUNDS = 5  # fewer say too little about the variance
 
 
@@ -30,11 +32,15 @@ class Estimate:
         return [self.low, self.high]
 
 
+@functools.lru_cache(maxsize=1024)
 def t_quantile(probability: float, freedom: int) -> float:
-    """Student's t: exact for 1 and 2 degrees of freedom, then by Abramowitz and Stegun's series 26.7.5."""
-    if freedom <= 2:
-        a = 2 * probability - 1
-        return math.tan(math.pi * a / 2) if freedom <= 1 else a * math.sqrt(2 / (1 - a * a))
+    """Student's t: by bisection up to EXACT_FREEDOM, and from there by Abramowitz and Stegun's series 26.7.5."""
+    if freedom <= EXACT_FREEDOM:
+        low, high, freedom = -math.pi / 2, math.pi / 2, max(freedom, 1)
+        for _ in range(56):
+            angle = (low + high) / 2
+            low, high = (angle, high) if _t_within(angle, freedom) < 2 * probability - 1 else (low, angle)
+        return math.sqrt(freedom) * math.tan(angle)
     z = NormalDist().inv_cdf(probability)
     terms = (
         (z**3 + z) / 4,
@@ -43,6 +49,15 @@ def t_quantile(probability: float, freedom: int) -> float:
         (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
     )
     return z + sum(term / freedom**power for power, term in enumerate(terms, 1))
+
+
+def _t_within(angle: float, freedom: int) -> float:
+    """The chance that t is no further from zero than sqrt(freedom) * tan(angle): their formulas 26.7.3 and 26.7.4."""
+    odd = freedom % 2
+    total, term = 0.0, math.sin(angle) * math.cos(angle) ** odd
+    for n in range(1 + odd, freedom, 2):
+        total, term = total + term, term * math.cos(angle) ** 2 * n / (n + 1)
+    return (angle + total) * 2 / math.pi if odd else total
 
 
 def standard_error(moments: Sequence[int]) -> float:

@@ -11,7 +11,7 @@ from gofish_sim.analysis.intervals import Estimate, mean, proportion
 from gofish_sim.analysis.ratings import cycle, ratings
 from gofish_sim.engine.setup import Setup
 from gofish_sim.engine.tally import WHOLE_WIN, Tally
-from gofish_sim.game.state import ENDINGS, STALLED
+from gofish_sim.game.state import ENDINGS, FORFEIT, STALLED
 
 Summary = dict[str, Any]
 PERCENTILES = (5, 25, 50, 75, 95, 99)
@@ -38,7 +38,7 @@ def summarize(setup: Setup, tally: Tally, planned: int) -> Summary:
         **named("tie_rate", ties),
         **named("stalled_rate", stalls),
         "stalled_games": int(tally.sums["endings"][STALLED]),
-        "endings": dict(zip(ENDINGS[1:], tally.sums["endings"][1:].tolist(), strict=True)),
+        "endings": dict(zip(ENDINGS[1:], tally.sums["endings"][1:FORFEIT].tolist(), strict=True)),
         "notable_games": tally.notable(),
     }
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 import gofish_sim
 from gofish_sim.cli import authoring, compare, listings, play, replay, run, study, tune
@@ -27,7 +28,24 @@ COMMANDS: list[Callable[..., None]] = [
     listings.rules,
 ]
 
+
+class _PlainFlags:
+    def get_params(self, ctx: Any) -> list[Any]:
+        """A flag takes no value, so help shows no type beside it."""
+        params: list[Any] = super().get_params(ctx)  # type: ignore[misc]
+        for flag in (each for each in params if getattr(each, "is_flag", False)):
+            flag.metavar = ""
+        return params
+
+
+class _Command(_PlainFlags, TyperCommand): ...
+
+
+class _Commands(_PlainFlags, TyperGroup): ...
+
+
 app = typer.Typer(
+    cls=_Commands,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -69,4 +87,4 @@ def _with_exit_status(command: Callable[..., None]) -> Callable[..., None]:
 
 
 for _command in COMMANDS:
-    app.command()(_with_exit_status(_command))
+    app.command(cls=_Command)(_with_exit_status(_command))

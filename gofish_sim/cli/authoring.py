@@ -1,6 +1,5 @@
 """`new` and `check`."""
 
-import shlex
 from typing import Annotated
 
 import typer
@@ -12,6 +11,7 @@ from gofish_sim.cli.options import GAME, WORK, option
 from gofish_sim.cli.output import console, print_json, stdout_kept_clean
 from gofish_sim.reports.blocks import Command
 from gofish_sim.reports.terminal import show
+from gofish_sim.shell import command_line
 
 
 def new(file: Annotated[str, typer.Argument(metavar="FILE", help="The file to write, such as my_bot.py.")]) -> None:
@@ -23,7 +23,7 @@ def new(file: Annotated[str, typer.Argument(metavar="FILE", help="The file to wr
       gofish-sim new my_bot.py
     """
     path = str(gofish_sim.new(file))
-    show(console(), [Command(f"Wrote {path}. Edit it, and then try:", shlex.join(["gofish-sim", "check", path]))])
+    show(console(), [Command(f"Wrote {path}. Edit it, and then try:", command_line("check", path))])
 
 
 def check(

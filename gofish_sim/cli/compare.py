@@ -6,10 +6,9 @@ import typer
 
 import gofish_sim
 from gofish_sim.cli import options
-from gofish_sim.cli.interrupts import interrupt_explained
+from gofish_sim.cli.interrupts import job_output
 from gofish_sim.cli.options import GAME, option
-from gofish_sim.cli.output import destination, print_results, stdout_kept_clean
-from gofish_sim.game.presets import DEFAULT_RULES
+from gofish_sim.cli.output import print_results
 
 AGAINST = "Seat A and then B with this opponent, on the same deals. Repeatable; opponents repeat to fill the table."
 PLAYERS = "Seats at the table; 2, or one more than the opponents, unless given."
@@ -21,12 +20,12 @@ def compare(
     a: Annotated[str, typer.Argument(metavar="A", help="A name, bot.py or bot.py::name, with any parameters.")],
     b: Annotated[str, typer.Argument(metavar="B", help="The strategy to compare it with.")],
     against: Annotated[list[str] | None, option("--against", "STRATEGY", GAME, AGAINST)] = None,
-    rules: options.Rules = DEFAULT_RULES,
+    rules: options.RulesIfGiven = None,
     set_: options.Set = None,
     players: Annotated[str | None, option("--players", "N", GAME, PLAYERS)] = None,
     margin: Annotated[str | None, option("--margin", "RATE", GAME, MARGIN)] = None,
     games: Annotated[str | None, option("--games", "N", GAME, "The most games to play; 5M unless given.")] = None,
-    seed: options.Seed = "0",
+    seed: options.SeedIfGiven = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     timeout: options.Timeout = None,
@@ -44,15 +43,11 @@ def compare(
       gofish-sim compare new.py old.py --against memory --players 4
       gofish-sim compare memory:span=20 memory --margin 1% --games 200k
     """
-    with (
-        destination("compare", out, no_save, resume) as folder,
-        interrupt_explained(folder, as_json),
-        stdout_kept_clean(as_json),
-    ):
+    with job_output("compare", out, no_save, resume, as_json) as folder:
         comparison = gofish_sim.compare(
             a,
             b,
-            against=options.strategy_lists(against),
+            against=options.strategy_lists(against) or None,
             rules=rules,
             switches=options.switches(set_),
             players=players,

@@ -1,14 +1,25 @@
 """What a command says when Ctrl-C stops it. It imports nothing new, so that the answer comes at once."""
 
 import contextlib
-import shlex
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from gofish_sim.cli.output import console, print_json
+from gofish_sim.cli.output import console, destination, print_json, stdout_kept_clean
 from gofish_sim.reports.blocks import Block, Command, Paragraph
 from gofish_sim.reports.terminal import show
+from gofish_sim.shell import command_line
+
+
+@contextlib.contextmanager
+def job_output(kind: str, out: Path | None, no_save: bool, resume: bool, as_json: bool) -> Iterator[Path | None]:
+    """Around a job that can be resumed: its folder, a clean standard output, and an answer to Ctrl-C."""
+    with (
+        destination(kind, out, no_save, resume) as folder,
+        interrupt_explained(folder, as_json),
+        stdout_kept_clean(as_json),
+    ):
+        yield folder
 
 
 @contextlib.contextmanager
@@ -35,4 +46,4 @@ def resume_command(typed: list[str], folder: Path) -> str:
     end = typed.index("--") if "--" in typed else len(typed)
     given = {word.partition("=")[0] for word in typed[:end]}
     added = [*([] if "--out" in given else ["--out", str(folder)]), *([] if "--resume" in given else ["--resume"])]
-    return shlex.join(["gofish-sim", *typed[:end], *added, *typed[end:]])
+    return command_line(*typed[:end], *added, *typed[end:])

@@ -10,7 +10,7 @@ from gofish_sim.errors import InputError
 from gofish_sim.inputs import assignments
 
 GAME, WORK, OUTPUT = "The game", "The work", "Output"
-STRATEGY_HELP = "A name, bot.py, bot.py::name or a folder, with any parameters: memory:span=10,denials=false."
+STRATEGY_HELP = "A name, bot.py, bot.py::name or a folder, with any label and parameters: child=memory:span=2."
 
 
 def option(name: str, metavar: str | None, panel: str, help: str) -> Any:
@@ -26,6 +26,10 @@ Set = Annotated[list[str] | None, option("--set", "KEY=VALUE", GAME, "Change one
 Players = Annotated[str | None, option("--players", "N", GAME, "Seats at each table; 2 unless given.")]
 Seed = Annotated[str, _SEED]
 SeedIfGiven = Annotated[str | None, _SEED]
+Table = Annotated[bool, option("--table", None, GAME, "The strategies are one table, a seat each.")]
+FixedSeats = Annotated[
+    bool, option("--fixed-seats", None, GAME, "With --table: no rotation, so the first named always asks first.")
+]
 Jobs = Annotated[str | None, option("--jobs", "N", WORK, "Workers; one for each usable core unless given.")]
 Scheduler = Annotated[str | None, option("--scheduler", "ADDRESS", WORK, "Play on this Dask cluster.")]
 Timeout = Annotated[

@@ -7,8 +7,8 @@ import typer
 
 import gofish_sim
 from gofish_sim.cli import options
-from gofish_sim.cli.interrupts import interrupt_explained
-from gofish_sim.cli.output import destination, print_results, stdout_kept_clean
+from gofish_sim.cli.interrupts import job_output
+from gofish_sim.cli.output import print_results
 
 
 def run(
@@ -16,9 +16,8 @@ def run(
     rules: options.RulesIfGiven = None,
     set_: options.Set = None,
     players: options.Players = None,
-    table: Annotated[
-        bool, options.option("--table", None, options.GAME, "The strategies are one table, a seat each.")
-    ] = False,
+    table: options.Table = False,
+    fixed_seats: options.FixedSeats = False,
     games: Annotated[
         str | None,
         options.option("--games", "N", options.GAME, "Games in all, rounded up to whole rounds; 1M unless given."),
@@ -46,17 +45,14 @@ def run(
       gofish-sim run counting memory memory --table --set lucky_draw=false
       gofish-sim run --games 100M --out results/long --resume
     """
-    with (
-        destination("run", out, no_save, resume) as folder,
-        interrupt_explained(folder, as_json),
-        stdout_kept_clean(as_json),
-    ):
+    with job_output("run", out, no_save, resume, as_json) as folder:
         results = gofish_sim.run(
             strategies or None,
             rules=rules,
             switches=options.switches(set_),
             players=players,
             table=table or None,
+            fixed_seats=fixed_seats or None,
             games=games,
             seed=seed,
             jobs=jobs,

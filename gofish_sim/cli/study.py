@@ -7,9 +7,9 @@ import typer
 
 import gofish_sim
 from gofish_sim.cli import options
-from gofish_sim.cli.interrupts import interrupt_explained
+from gofish_sim.cli.interrupts import job_output
 from gofish_sim.cli.options import GAME, option
-from gofish_sim.cli.output import console, destination, print_json, print_results, stdout_kept_clean
+from gofish_sim.cli.output import console, print_json, print_results
 from gofish_sim.inputs import assignments
 from gofish_sim.reports.terminal import show
 from gofish_sim.workflows.listings import report as listings
@@ -47,7 +47,7 @@ def study(
     rules: options.RulesIfGiven = None,
     set_: options.Set = None,
     players: options.Players = None,
-    table: Annotated[bool, option("--table", None, GAME, "The strategies are one table, a seat each.")] = False,
+    table: options.Table = False,
     games: Annotated[str | None, option("--games", "N", GAME, "Games in each cell; 100k unless given.")] = None,
     seed: options.SeedIfGiven = None,
     jobs: options.Jobs = None,
@@ -74,11 +74,7 @@ def study(
         listing = gofish_sim.list_studies()
         print_json(listing) if as_json else show(console(), listings.studies(listing["studies"]))
         return
-    with (
-        destination("study", out, no_save or (dry_run and not (out or resume)), resume) as folder,
-        interrupt_explained(None if dry_run else folder, as_json),
-        stdout_kept_clean(as_json),
-    ):
+    with job_output("study", out, no_save or (dry_run and not (out or resume)), resume, as_json) as folder:
         results = gofish_sim.study(
             source,
             vary={key: _values(typed) for key, typed in assignments("--vary", vary or []).items()},

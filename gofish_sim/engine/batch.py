@@ -93,7 +93,7 @@ def _start_game(batch: Batch, game: Game) -> None:
 def _finish_game(batch: Batch, game: Game) -> None:
     row = words_at(batch.row)
     row[GAME] = batch.index
-    write_outcome(game, row)
+    write_outcome(game, row, batch.row_width)
     batch.in_game = False
     batch.row += 8 * batch.row_width
     batch.index += 1

@@ -4,6 +4,8 @@ import bdb
 import ctypes
 import threading
 from collections.abc import Iterator
+from dataclasses import astuple, dataclass
+from typing import Any
 
 import numpy as np
 
@@ -21,19 +23,26 @@ from gofish_sim.players.strategy import python_mind
 RETRY_SECONDS = 1.0
 
 
+@dataclass(eq=False)
 class StrategyError(RunError):
-    """A strategy raised, asked illegally or never returned. The arguments are the message, its label and the game."""
+    """A strategy raised, asked illegally, never returned or ended its process."""
+
+    label: str
+    game: int
+    detail: str  # what it did, and why that is a fault
+    position: str | None
+    command: str  # how to see it again
 
     def __str__(self) -> str:
-        return str(self.args[0])
+        return told(self.detail, self.position, self.command)
 
-    @property
-    def label(self) -> str:
-        return str(self.args[1])
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), astuple(self)
 
-    @property
-    def game(self) -> int:
-        return int(self.args[2])
+
+def told(detail: str, position: str | None, command: str | None) -> str:
+    lines = [detail, position and f"Position: {position}", command and f"To reproduce: {command}"]
+    return "\n".join(filter(None, lines))
 
 
 def strategy_error(table: Table, error: BaseException | None, timeout: float = 0) -> StrategyError:
@@ -52,11 +61,8 @@ def strategy_error(table: Table, error: BaseException | None, timeout: float = 0
         options += ["--jobs", "1"]
     else:
         what, why = "raised an error", _with_its_line(table, error)
-    message = (
-        f"The strategy {label} {what} in game {index}, seed {setup.seed}. {why}\n"
-        f"Position: {position(game)}\nTo reproduce: {setup.reproduction(index, *options)}{_caveat(table)}"
-    )
-    return StrategyError(message, label, index)
+    detail = f"The strategy {label} {what} in game {index}, seed {setup.seed}. {why}"
+    return StrategyError(label, index, detail, position(game), setup.reproduction(index, *options) + _caveat(table))
 
 
 def _caveat(table: Table) -> str:

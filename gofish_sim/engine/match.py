@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from gofish_sim.engine.batch import NO_ASK
 from gofish_sim.engine.failures import strategy_error, why_illegal
+from gofish_sim.engine.player import Player, prepare
 from gofish_sim.engine.rows import SEATS, Rows
-from gofish_sim.engine.table import IllegalAsk, Player, Table
+from gofish_sim.engine.table import IllegalAsk, Table
 from gofish_sim.engine.tournament import Tournament
-from gofish_sim.engine.watchdog import prepare, timely_choice
+from gofish_sim.engine.watchdog import timely_choice
 from gofish_sim.errors import InputError
 from gofish_sim.game.events import Event, unpacked
 from gofish_sim.game.loop import Ask, is_legal

@@ -1,5 +1,6 @@
 """A finished game as one row of 64-bit integers."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,30 +15,31 @@ from gofish_sim.native.jit import inlined, outlined
 Rows = NDArray[np.int64]
 
 # A row is OUTCOME, then each seat's entrant, then each seat's books, then MEASURED if the run takes design measures.
+# MEASURED only ever grows at its end, since a stored run keeps the columns that it began with.
 OUTCOME = ("game", "asks", "turns", "ending", "winners", "comeback")
-MEASURED = ("hits", "choices", "lead_changes", "trailed_at_half")
+MEASURED = ("hits", "choices", "lead_changes", "trailed_at_half", "sat_out")
 GAME, ASKS, TURNS, ENDING, WINNERS, COMEBACK, SEATS = range(len(OUTCOME) + 1)
-HITS, CHOICES, LEAD_CHANGES, TRAILED = range(len(MEASURED))
+HITS, CHOICES, LEAD_CHANGES, TRAILED, SAT_OUT = range(len(MEASURED))
 
 
-def column_names(players: int, measures: bool) -> list[str]:
+def column_names(players: int, measures: Sequence[str]) -> list[str]:
     by_seat = [f"{kind}_{seat}" for kind in ("strategy", "books") for seat in range(players)]
-    return [*OUTCOME, *by_seat, *(MEASURED if measures else ())]
+    return [*OUTCOME, *by_seat, *measures]
 
 
 @inlined
-def write_outcome(game: Game, row: Any) -> None:
+def write_outcome(game: Game, row: Any, width: int) -> None:
     won, comeback = winners(game), 0
     for seat in range(game.players):
         row[SEATS + game.players + seat] = game.books[seat]
         comeback = max(comeback, has(won, seat) * max(game.deficits[seat], game.most_books - game.books[seat]))
     row[ASKS], row[TURNS], row[ENDING], row[WINNERS], row[COMEBACK] = game.asks, game.turns, game.ending, won, comeback
     if game.tracks & MEASURES:
-        _write_measures(game, row, SEATS + 2 * game.players)
+        _write_measures(game, row, SEATS + 2 * game.players, width)
 
 
 @outlined
-def _write_measures(game: Game, row: Any, first: int) -> None:
+def _write_measures(game: Game, row: Any, first: int, width: int) -> None:
     """Measure the game from its log, counting the row's books up again from zero as they were laid."""
     books = SEATS + game.players
     for seat in range(game.players):
@@ -60,6 +62,20 @@ def _write_measures(game: Game, row: Any, first: int) -> None:
     row[first + HITS], row[first + CHOICES] = hits, game.choices
     row[first + LEAD_CHANGES] = _lead(level, lead_changes, leader)[0]
     row[first + TRAILED] = row[WINNERS] & leaders_at_half == 0
+    if first + SAT_OUT < width:
+        row[first + SAT_OUT] = _sat_out(game)
+
+
+@inlined
+def _sat_out(game: Game) -> int:
+    """The asks made after the first player went out for good: after the last event that had to do with that seat."""
+    out, asks, index = game.everyone & ~game.holders, 0, game.event_count
+    while out:
+        index -= 1
+        kind, seat, target, _, _ = unpacked(game.log[index])
+        out &= ~(1 << seat | 1 << target + 1 >> 1)
+        asks += kind == ASK and out != 0
+    return asks
 
 
 @inlined

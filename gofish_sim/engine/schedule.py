@@ -38,6 +38,7 @@ class Schedule:
     names: tuple[str, ...]
     variants: tuple[str, ...]
     table: tuple[int, ...] | None = None
+    fixed_seats: bool = False  # the one table is not rotated
 
     @property
     def is_drawn(self) -> bool:
@@ -69,6 +70,7 @@ class Schedule:
             seatings = itertools.product(range(len(self.names)), repeat=self.players)
             tables = [seats for seats in seatings if len(set(seats)) > 1 and seats == min(_rotations(seats))]
         lineups = np.array([lineup for table in tables for lineup in _rotations(table)], dtype=np.int64)
+        lineups = lineups[:1] if self.fixed_seats else lineups
         return self._keyed(lineups, np.zeros(len(lineups), np.uint64))
 
     def _drawn_tables(self, rounds: Keys) -> Lineups:

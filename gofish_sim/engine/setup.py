@@ -1,11 +1,11 @@
 """A run described without its code: all that is needed to read, count and report its games."""
 
-import shlex
 from dataclasses import dataclass
 
 from gofish_sim.engine.schedule import Schedule
 from gofish_sim.game.presets import preset_rules
 from gofish_sim.game.rules import SWITCHES, Rules, spelled
+from gofish_sim.shell import command_line
 
 
 @dataclass(frozen=True)
@@ -14,9 +14,13 @@ class Setup:
     schedule: Schedule
     labels: tuple[str, ...]
     specs: tuple[str, ...]  # the strategy string that loads each entrant
-    measures: bool
+    measures: tuple[str, ...]  # the columns of design measures that its rows have
     skipped: tuple[tuple[str, str], ...] = ()  # each entrant that was left out as broken, and why
     shared_decks: bool = False  # dealt to match another table's, which no `run` command does
+    forfeits: bool = False  # a strategy's fault forfeits its game, and does not stop the run
+    title: str = ""
+    compiled: tuple[bool, ...] = ()  # how each entrant played
+    notes: tuple[tuple[str, ...], ...] = ()  # on each entrant
 
     @property
     def players(self) -> int:
@@ -31,7 +35,13 @@ class Setup:
         table = self.schedule.table
         who = [*(self.specs[entrant] for entrant in table), "--table"] if table else list(self.specs)
         counts = ["--players", str(self.players), "--games", str(games), "--seed", str(self.seed)]
-        return shlex.join(["gofish-sim", "run", *who, *rule_options(self.rules, self.players), *counts, *options])
+        counts += ["--fixed-seats"] * self.schedule.fixed_seats + ["--on-fault", "forfeit"] * self.forfeits
+        return command_line("run", *who, *rule_options(self.rules, self.players), *counts, *options)
+
+    @property
+    def stands_alone(self) -> bool:
+        """Whether it is a run of its own, and no part of a study or of a comparison against opponents."""
+        return not (self.shared_decks or self.measures)
 
     def reproduction(self, game: int, *options: str) -> str:
         """How to see a failure in one game again."""

@@ -1,6 +1,5 @@
 """A table in memory: the entrants' code and minds, wired to the engine."""
 
-import copy
 import ctypes
 from collections.abc import Sequence
 from typing import Any
@@ -8,49 +7,19 @@ from typing import Any
 import numpy as np
 
 from gofish_sim.engine.batch import ILLEGAL, NO_ASK, WAITING, Batch, engine
+from gofish_sim.engine.player import Player
 from gofish_sim.engine.rows import SEATS, Rows, column_names
 from gofish_sim.engine.tournament import Tournament
 from gofish_sim.game.loop import Ask
 from gofish_sim.game.state import EVERYTHING, LOG, MEASURES, Game, blank_game, new_game
-from gofish_sim.game.streams import Rng
 from gofish_sim.game.view import View
-from gofish_sim.native.jit import JIT_OFF
 from gofish_sim.players.answers import as_ask
-from gofish_sim.players.compiler import MachineCode, compile_strategy, compiled_mind
-from gofish_sim.players.entrant import Entrant
-from gofish_sim.players.strategy import python_mind
 
 Seated = tuple[int, Any, Any, Any, Any]  # the game that a seat was filled for, and its function, view, mind and rng
 
 
 class IllegalAsk(Exception):
     """A strategy's answer was not a legal ask. Its arguments are the target and the rank."""
-
-
-class Player:
-    """An entrant made ready to play: compiled, unless it is plain Python."""
-
-    def __init__(self, entrant: Entrant) -> None:
-        self.entrant, self.values = entrant, entrant.mind
-        self.code: MachineCode | None = None
-        self.mind = np.zeros(0, np.uint8)
-        if entrant.strategy.compiled and not JIT_OFF:
-            self.code = compile_strategy(entrant.strategy)
-            self.mind = compiled_mind(entrant.strategy, self.values)  # type: ignore[assignment]
-
-    def playing_as(self, entrant: Entrant) -> "Player":
-        """This player with another setting of the same strategy, without the work of finding its code again."""
-        other = copy.copy(self)
-        other.entrant, other.values = entrant, entrant.mind
-        if self.code:
-            other.mind = compiled_mind(entrant.strategy, other.values)  # type: ignore[assignment]
-        return other
-
-    def sit_down(self, rng: Rng) -> tuple[Any, Any, Rng]:
-        """The function, a fresh mind and a private copy of the stream, for calling one seat's strategy from Python."""
-        if self.code:
-            return self.code.call, self.mind.copy()[0], Rng(rng._state)
-        return self.entrant.strategy.function, python_mind(self.values), Rng(rng._state)
 
 
 class Table:

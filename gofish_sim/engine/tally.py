@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from gofish_sim.engine import rows as column
 from gofish_sim.engine.rows import Rows
 from gofish_sim.engine.setup import Setup
-from gofish_sim.game.state import ENDINGS, STALLED
+from gofish_sim.game.state import FORFEIT, STALLED
 from gofish_sim.game.streams import STEP, mix
 from gofish_sim.native.bits import count, has, low_product
 from gofish_sim.native.cache import compiled
@@ -21,14 +21,17 @@ from gofish_sim.native.jit import inlined, outlined
 from gofish_sim.native.structs import caster, words_at
 
 WHOLE_WIN = 2520  # every share of a win among up to ten winners is a whole number of these parts
+WHOLE_GAME = 10_000  # a share of a game's asks is rounded to these parts
 LAST_INDEX = 2**40 - 1
 
 # A ratio is a sum of amounts x over a sum of counts n. Its moments over rounds give its standard error.
 MOMENTS = ("rounds", "x", "n", "xx", "xn", "nn")
-GAME_RATIOS = ("asks", "turns", "ties", "stalls", "margin", "hit_rate", "choices", "lead_changes", "comebacks")
-ASKS, TURNS, TIES, STALLS, MARGIN, HIT_RATE, CHOICES, LEAD_CHANGES, COMEBACKS, FIRST_SEAT = range(len(GAME_RATIOS) + 1)
+_MEASURE_RATIOS = ("margin", "hit_rate", "choices", "lead_changes", "comebacks", "sitting_out")
+GAME_RATIOS = ("asks", "turns", "ties", "stalls", *_MEASURE_RATIOS)
+ASKS, TURNS, TIES, STALLS, MARGIN, HIT_RATE, CHOICES, LEAD_CHANGES, COMEBACKS, SITTING_OUT = range(len(GAME_RATIOS))
+FIRST_SEAT = len(GAME_RATIOS)
 NOTABLE = ("longest", "shortest", "biggest-comeback", "stalled")
-_SUMS = ("moments", "products", "asks", "turns", "books", "seat_books", "outcomes", "endings", "digest")
+_SUMS = ("moments", "products", "asks", "turns", "books", "seat_books", "outcomes", "forfeits", "endings", "digest")
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,7 @@ class Tally:
       a < b, whose amount is 2 when a seat of a finishes ahead of a seat of b and 1 when they are level;
     - `products[a, b]`: the sum over rounds of a's net pairwise wins times b's, for the covariance of ratings;
     - histograms: `asks`, `turns`, `endings`, `books[entrant]`, `outcomes[entrant]` (outright wins, ties, losses);
-    - `seat_books`, and `digest`, the sum of every game's hash.
+    - `seat_books`, `forfeits[entrant]`, and `digest`, the sum of every game's hash.
 
     `records` holds, for each of NOTABLE, the best score shifted above the index of the first game to reach it.
     """
@@ -95,7 +98,8 @@ def tally(setup: Setup, rows: Rows) -> Tally:
         "books": (entrants, setup.rules.total_books + 1),
         "seat_books": setup.players,
         "outcomes": (entrants, 3),
-        "endings": len(ENDINGS),
+        "forfeits": entrants,
+        "endings": FORFEIT + 1,
         "digest": 1,
         "records": len(NOTABLE),
         "open": (ratios, 2),
@@ -106,7 +110,7 @@ def tally(setup: Setup, rows: Rows) -> Tally:
     if len(rows):
         rows = np.ascontiguousarray(rows, np.int64)
         sheet = Sheet(**{name: array.ctypes.data for name, array in arrays.items()})
-        sheet.players, sheet.entrants, sheet.measures = setup.players, entrants, setup.measures
+        sheet.players, sheet.entrants, sheet.measures = setup.players, entrants, len(setup.measures)
         sheet.round_size, sheet.book_bins = setup.schedule.round_size, setup.rules.total_books + 1
         counter()(ctypes.addressof(sheet), rows.ctypes.data, len(rows), rows.shape[1])
     return Tally({name: arrays[name] for name in _SUMS}, arrays["records"])
@@ -167,7 +171,9 @@ def _count_game(sheet: Sheet, row: Any) -> None:
     asks, stalled, index = row[column.ASKS], int(row[column.ENDING] == STALLED), LAST_INDEX - row[column.GAME]
     words_at(sheet.asks)[asks] += 1
     words_at(sheet.turns)[row[column.TURNS]] += 1
-    words_at(sheet.endings)[row[column.ENDING]] += 1
+    words_at(sheet.endings)[min(row[column.ENDING], FORFEIT)] += 1
+    if row[column.ENDING] >= FORFEIT:
+        words_at(sheet.forfeits)[row[column.SEATS + row[column.ENDING] - FORFEIT]] += 1
     _add(sheet, ASKS, asks, 1)
     _add(sheet, TURNS, row[column.TURNS], 1)
     _add(sheet, TIES, int(count(row[column.WINNERS]) > 1), 1)
@@ -212,7 +218,9 @@ def _count_pairs(sheet: Sheet, row: Any) -> None:
 
 @inlined
 def _standing(sheet: Sheet, row: Any, seat: int) -> int:
-    """Winners are level with each other and ahead of the rest, who are ranked by books."""
+    """Winners are level with each other and ahead of the rest, who are ranked by books. To forfeit is to come last."""
+    if row[column.ENDING] == FORFEIT + seat:
+        return -1
     return int(max(1000 * has(row[column.WINNERS], seat), row[column.SEATS + sheet.players + seat]))
 
 
@@ -226,6 +234,9 @@ def _count_measures(sheet: Sheet, row: Any) -> None:
     _add(sheet, CHOICES, row[first + column.CHOICES], row[column.ASKS])
     _add(sheet, LEAD_CHANGES, row[first + column.LEAD_CHANGES], 1)
     _add(sheet, COMEBACKS, row[first + column.TRAILED], 1)
+    if sheet.measures > column.SAT_OUT:
+        asks = max(row[column.ASKS], 1)
+        _add(sheet, SITTING_OUT, (WHOLE_GAME * row[first + column.SAT_OUT] + asks // 2) // asks, 1)
 
 
 @inlined

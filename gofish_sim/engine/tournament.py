@@ -4,12 +4,13 @@ import functools
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from gofish_sim.engine.rows import MEASURED
 from gofish_sim.engine.schedule import Schedule
 from gofish_sim.engine.setup import Setup
 from gofish_sim.errors import InputError
 from gofish_sim.game.presets import DEFAULT_RULES, RulesSpec, load_rules
 from gofish_sim.game.rules import MAX_PLAYERS, Rules, read_players
-from gofish_sim.inputs import whole
+from gofish_sim.inputs import flag, whole
 from gofish_sim.players.entrant import Entrant
 from gofish_sim.players.loading import StrategySpec, distinctly_labelled, load_entrants
 
@@ -25,16 +26,22 @@ class Tournament:
     entrants: tuple[Entrant, ...]
     seed: int = 0
     table: tuple[int, ...] | None = None  # the entrant in each seat of the only table; None for a round robin
-    measures: bool = False  # whether rows carry the design measures
+    measures: tuple[str, ...] = ()  # the columns of design measures that rows carry
     deck_names: tuple[str, ...] | None = None  # names to key the decks by, to give two tournaments the same deals
     skipped: tuple[tuple[str, str], ...] = ()  # for the record: each entrant that was left out as broken, and why
+    fixed_seats: bool = False
+    forfeits: bool = False  # a strategy's fault forfeits its game, and does not stop the run
+    title: str = ""  # for the record
 
     @functools.cached_property
     def setup(self) -> Setup:
         names = self.deck_names or tuple(entrant.strategy.name for entrant in self.entrants)
-        schedule = Schedule(self.seed, self.players, names, tuple(map(_variant, self.entrants)), self.table)
-        labels, specs = zip(*((entrant.label, entrant.spec) for entrant in self.entrants), strict=True)
-        return Setup(self.rules, schedule, labels, specs, self.measures, self.skipped, bool(self.deck_names))
+        variants = tuple(map(_variant, self.entrants))
+        schedule = Schedule(self.seed, self.players, names, variants, self.table, self.fixed_seats)
+        about = ((each.label, each.entry, bool(each.compiled), each.notes) for each in self.entrants)
+        labels, specs, compiled, notes = zip(*about, strict=True)
+        record = self.skipped, bool(self.deck_names), self.forfeits, self.title, compiled, notes
+        return Setup(self.rules, schedule, labels, specs, self.measures, *record)
 
 
 def _variant(entrant: Entrant) -> str:
@@ -49,6 +56,7 @@ def arrange(
     switches: Mapping[str, object] | None = None,
     players: int | str | None = None,
     table: bool = False,
+    fixed_seats: bool = False,
     seed: int | str = 0,
     measures: bool = False,
 ) -> Tournament:
@@ -58,11 +66,14 @@ def arrange(
     entrants, seating = load_entrants(strategies), None
     if not entrants:
         raise InputError("A tournament needs at least one strategy.")
-    if table:
+    if flag("table", table):
         entrants, seating = _one_table(entrants, seats)
+    if (fixed_seats := flag("fixed_seats", fixed_seats)) and not seating:
+        raise InputError("--fixed-seats keeps one table in the order named, so it needs --table.")
     count = len(seating) if seating else seats or 2
+    field, columns = tuple(distinctly_labelled(entrants)), MEASURED if measures else ()
     return Tournament(
-        chosen.for_players(count), count, tuple(distinctly_labelled(entrants)), read_seed(seed), seating, measures
+        chosen.for_players(count), count, field, read_seed(seed), seating, columns, fixed_seats=fixed_seats
     )
 
 

@@ -1,73 +1,28 @@
 """Playing one chunk of a tournament under watch. This is the task that every kind of worker runs."""
 
-import contextlib
-import contextvars
 import ctypes
 import functools
 import math
-import pickle
 import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from typing import TypeVar
+from collections.abc import Sequence
 
-from gofish_sim.engine.batch import engine
 from gofish_sim.engine.failures import strategy_error
-from gofish_sim.engine.table import Player, Table
-from gofish_sim.engine.tally import counter
+from gofish_sim.engine.player import Player
+from gofish_sim.engine.table import Table
+from gofish_sim.engine.threads import off_main_thread
 from gofish_sim.engine.totals import Chunk, chunk_of
 from gofish_sim.engine.tournament import Tournament
-from gofish_sim.errors import InputError, RunError
+from gofish_sim.errors import RunError
 from gofish_sim.game.loop import Ask
-from gofish_sim.players.entrant import unpacked
 
-T = TypeVar("T")
-WATCH_SECONDS = 0.05
 LONGEST_CHUNK_SECONDS = 0.75
 
 
 class _Stuck(Exception):
     pass
-
-
-def off_main_thread(work: Callable[[], T], watch: Callable[[threading.Thread], None] = lambda thread: None) -> T:
-    """Do some work on a daemon thread, calling `watch` meanwhile: Ctrl-C never reaches a thread in compiled code."""
-    results: list[T] = []
-    errors: list[BaseException] = []
-    done = threading.Lock()
-
-    def attempt() -> None:
-        try:
-            results.append(work())
-        except BaseException as error:
-            errors.append(error)
-        done.release()
-
-    done.acquire()
-    thread = threading.Thread(target=contextvars.copy_context().run, args=[attempt], daemon=True)
-    thread.start()
-    while not done.acquire(timeout=WATCH_SECONDS):
-        watch(thread)
-    thread.join()  # or it could still hold this work's memory when the next begins
-    if errors:
-        raise errors[0]
-    return results[0]
-
-
-def prepare(tournament: Tournament) -> list[Player]:
-    """Compile, or load from the cache, all that a tournament needs. Users' code goes first, so its errors come soon."""
-
-    def compile_all() -> list[Player]:
-        order = sorted(range(len(tournament.entrants)), key=lambda n: tournament.entrants[n].built_in)
-        players = {n: Player(tournament.entrants[n]) for n in order}
-        engine()
-        counter()
-        return [players[n] for n in sorted(players)]
-
-    return off_main_thread(compile_all)
 
 
 def play_chunk(
@@ -153,26 +108,3 @@ def _in_debugger(thread: threading.Thread) -> bool:
     frame = sys._current_frames().get(thread.ident or 0)
     modules = [str(each.f_globals.get("__name__")) for each, _ in traceback.walk_stack(frame)] if frame else []
     return any(module == "bdb" or "pydevd" in module for module in modules)
-
-
-def packed(tournament: Tournament) -> bytes:
-    """A tournament for a worker that has this package and none of the user's files."""
-    return pickle.dumps((replace(tournament, entrants=()), [entrant.packed() for entrant in tournament.entrants]))
-
-
-def play_packed_chunk(data: bytes, start: int, stop: int, keep_rows: bool, timeout: float) -> Chunk | RunError:
-    try:
-        tournament, players = unpacked_tournament(data)
-    except (InputError, ImportError, AttributeError) as error:
-        return RunError(f"A worker could not load a strategy. {error}")
-    outcome = play_chunk(tournament, players, start, stop, keep_rows, timeout)
-    with contextlib.suppress(OSError):
-        sys.stdout.flush()  # what a strategy printed would be lost if this worker were killed
-    return outcome
-
-
-@functools.lru_cache(maxsize=4)
-def unpacked_tournament(data: bytes) -> tuple[Tournament, list[Player]]:
-    shell, entrants = pickle.loads(data)
-    tournament = replace(shell, entrants=tuple(map(unpacked, entrants)))
-    return tournament, prepare(tournament)

@@ -21,6 +21,7 @@ class Preset:
     rules: Rules
     source: str
     assumption: str = ""
+    dealt_books: str = "A book in the deal is laid down and not replaced."
 
 
 def _rules(name: str, **differences: Any) -> Rules:
@@ -40,7 +41,11 @@ PRESETS = {
             _rules("pagat", max_players=6, ends="empty-hand-or-pond"),
             "pagat.com, as the Valet benchmark (arXiv 2603.03252) encodes it",
         ),
-        Preset(_rules("openspiel", ends="no-asks", refill_when="on-turn"), "OpenSpiel 2.0.2, go_fish"),
+        Preset(
+            _rules("openspiel", ends="no-asks", refill_when="on-turn"),
+            "OpenSpiel 2.0.2, go_fish",
+            dealt_books="OpenSpiel replaces a book made in the deal, but here it is laid down and not replaced.",
+        ),
         Preset(_rules("pairs", max_players=6, book_size=2, ends="no-asks", refill=5), "a house game for children"),
     ]
 }
@@ -106,7 +111,6 @@ def _player_range(value: Any) -> tuple[int, int]:
 
 
 def assumptions(rules: Rules) -> list[str]:
-    """What we assume where the sources of the rules are silent."""
-    own = PRESETS[rules.base].assumption
-    common = ["A book in the deal is laid down and not replaced.", "Tied winners share the win equally."]
-    return [own, *common] if own else common
+    """What we assume where the source of the rules is silent, and where we depart from it."""
+    preset = PRESETS[rules.base]
+    return [text for text in (preset.assumption, preset.dealt_books, "Tied winners share the win equally.") if text]

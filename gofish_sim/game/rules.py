@@ -17,6 +17,7 @@ MAX_ASKS = 10_000
 class Switch:
     """The values that one rule may take: a range of numbers, some words, or true and false."""
 
+    default: Any  # how games were played before there was such a switch
     meaning: str
     bounds: tuple[int, int] | None = None
     words: tuple[str, ...] = ()
@@ -35,7 +36,7 @@ class Switch:
 
 
 def _switch(default: Any, meaning: str, bounds: tuple[int, int] | None = None, words: tuple[str, ...] = ()) -> Any:
-    return field(default=default, metadata={"switch": Switch(meaning, bounds, words)})
+    return field(default=default, metadata={"switch": Switch(default, meaning, bounds, words)})
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,12 @@ class Rules:
             values[key] = SWITCHES[key].read(key, value)
         return replace(self, **values)
 
+    def restored(self, stored: Mapping[str, Any]) -> Self:
+        """These rules with the switches of stored ones."""
+        values = stored_switches(stored)
+        changed = {key: value for key, value in values.items() if value != SWITCHES[key].default}
+        return replace(self, **stored_switches({})).changed(changed)
+
     def for_players(self, players: int) -> Self:
         """These rules with the hand size settled, or the reason why this many cannot play by them."""
         if not self.min_players <= players <= self.max_players:
@@ -108,6 +115,11 @@ class Rules:
 
 
 SWITCHES: dict[str, Switch] = {each.name: each.metadata["switch"] for each in fields(Rules) if each.metadata}
+
+
+def stored_switches(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """Every switch of some stored rules. One that was added since they were stored has its default."""
+    return {key: stored.get(key, switch.default) for key, switch in SWITCHES.items()}
 
 
 def spelled(value: object) -> str:

@@ -15,6 +15,7 @@ SPARES = 6
 
 PLAYING, EMPTY_HAND, EMPTY_POND, NO_ASKS, STALLED = range(5)
 ENDINGS = ("playing", "empty-hand", "empty-pond", "no-asks", "stalled")
+FORFEIT = len(ENDINGS)  # a row whose ending is FORFEIT + n is a game that seat n forfeited
 
 # What a game keeps up to date besides the cards. A table pays only for what somebody at it reads.
 KNOWLEDGE, COUNTS, LOG, MEASURES = 1, 2, 4, 8

@@ -24,6 +24,10 @@ class Entrant:
     sources: Sources | None = None  # None for a function that was passed in from Python
     variable: str = ""  # its name in the strategy file
     built_in: bool = False
+    named: bool = False  # the user chose the label, as in child=memory
+    compiled: bool | None = None  # how it plays under a tournament's rules, once `settled` has found out
+    seeded: bool = True  # whether `random` and `numpy.random` follow the seed; false only to match a stored run
+    notes: tuple[str, ...] = ()  # what a reader of its results should know
 
     @property
     def spec(self) -> str:
@@ -32,9 +36,14 @@ class Entrant:
         return f"{self.origin}:{settings}" if settings else self.origin
 
     @property
+    def entry(self) -> str:
+        """What to type to enter it again under the same label."""
+        return f"{self.label}={self.spec}" if self.named else self.spec
+
+    @property
     def identity(self) -> Hashable:
         """What two entrants share if they are one strategy, named twice."""
-        return self.sources or self.strategy, self.spec
+        return self.sources or self.strategy, self.entry
 
     @property
     def mind(self) -> dict[str, Any]:

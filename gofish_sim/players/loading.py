@@ -105,17 +105,38 @@ def _load(spec: StrategySpec, admit: Admit) -> list[Entrant]:
         return [Entrant(spec.name, spec.name, spec)]
     if isinstance(spec, tuple) and len(spec) == 2 and isinstance(spec[1], Mapping):
         changed = [entrant.with_parameters(spec[1]) for entrant in _load(spec[0], admit)]
-        return [replace(entrant, label=entrant.spec) for entrant in changed]
+        return [entrant if entrant.named else replace(entrant, label=entrant.spec) for entrant in changed]
     if not isinstance(spec, (str, os.PathLike)):
         raise InputError(f"{quoted(spec)} is not a strategy. Give a name, a path, or a function marked @strategy.")
     typed = os.fspath(spec).strip()
     if len(typed) > MAX_SPEC_LENGTH:
         raise InputError(f"A strategy string may be at most {MAX_SPEC_LENGTH:,} characters long.")
+    label, typed = split_label(typed)
     where, settings = _split(typed)
     entrants = _find(where, admit)
     parameters = assignments(f"The strategy {quoted(where)}", re.split(r",(?!\d{3})", settings) if settings else [])
     suffix = typed[len(where) :]
-    return [replace(each.with_parameters(parameters), label=each.label + suffix) for each in entrants]
+    if label and len(entrants) > 1:
+        raise InputError(f"The label {quoted(label)} is for one strategy, and {quoted(where)} holds {len(entrants)}.")
+    return [
+        replace(each.with_parameters(parameters), label=label or each.label + suffix, named=bool(label))
+        for each in entrants
+    ]
+
+
+def split_label(typed: str) -> tuple[str, str]:
+    """The label, if any, and the strategy of `child=memory:span=2`. A path that exists wins over that reading."""
+    found = re.fullmatch(r"([^=:/\\]*[^=:/\\\s])\s*=\s*(.+)", typed)
+    is_path = os.path.exists(_split(typed)[0].partition("::")[0])
+    return (found[1], found[2]) if found and not is_path else ("", typed)
+
+
+def is_built_in(spec: StrategySpec) -> bool:
+    """Whether something names only a built-in strategy. Finding out runs no other code."""
+    try:
+        return any(each.built_in for each in _load(spec, admit=lambda source: False))
+    except InputError:
+        return False
 
 
 def _split(typed: str) -> tuple[str, str]:

@@ -10,6 +10,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+import gofish_sim.reports.backend  # noqa: F401
+
+# isort: split
 import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes

@@ -7,6 +7,7 @@ from typing import Any, Self
 from rich.console import Console
 from rich.text import Text
 
+from gofish_sim.inputs import flag
 from gofish_sim.native.cache import cache_folder, on_compile
 from gofish_sim.reports.text import printable
 from gofish_sim.workers.progress import Progress
@@ -16,7 +17,7 @@ LOG_SECONDS = 5
 
 def progress_for(show: bool | Progress) -> Progress:
     """The listener for a workflow's `progress` argument."""
-    return show if isinstance(show, Progress) else ProgressBar() if show else Progress()
+    return show if isinstance(show, Progress) else ProgressBar() if flag("progress", show) else Progress()
 
 
 class ProgressBar(Progress):

@@ -37,4 +37,4 @@ def rules_blocks(rules: Rules, players: int | None = None) -> list[Block]:
 
 
 def assumed(sentences: list[str]) -> Paragraph:
-    return Paragraph(f"Where the sources are silent, we assume the following. {' '.join(sentences)}")
+    return Paragraph(f"We assume the following. {' '.join(sentences)}")

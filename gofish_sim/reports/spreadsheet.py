@@ -16,7 +16,8 @@ def to_csv(records: Records) -> str:
     page = io.StringIO()
     rows: list[list[Any]] = [columns, *([record.get(key) for key in columns] for record in records)]
     csv.writer(page, lineterminator="\n").writerows([_cell(value) for value in row] for row in rows)
-    return page.getvalue()
+    text = page.getvalue()
+    return text if text.isascii() else "\N{ZERO WIDTH NO-BREAK SPACE}" + text  # without the mark, Excel garbles accents
 
 
 def _cell(value: Any) -> Any:

@@ -5,13 +5,14 @@ import errno
 import itertools
 import json
 import os
-import shlex
+import sys
 import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from gofish_sim.errors import InputError, RunError
+from gofish_sim.shell import pasteable
 
 LOCK = ".lock"
 RESULTS = Path("results")
@@ -35,13 +36,22 @@ def write_file(path: Path, content: bytes | str) -> None:
             file.write(content.encode(errors="replace") if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
-        temporary.replace(path)
+        _replace(temporary, path)
     except OSError as error:
         kind = DiskFull if error.errno in NO_ROOM else RunError
         raise kind(f"Cannot write {path}: {error.strerror or error}.") from None
     finally:
         with contextlib.suppress(OSError):
             temporary.unlink()
+
+
+def _replace(temporary: Path, path: Path) -> None:
+    """Windows refuses to replace a file while a reader has it open, so give the reader time to finish."""
+    for _ in range(100 if sys.platform == "win32" else 0):
+        with contextlib.suppress(PermissionError):
+            return os.replace(temporary, path)
+        time.sleep(0.1)
+    return os.replace(temporary, path)
 
 
 @contextlib.contextmanager
@@ -52,7 +62,7 @@ def resumable(folder: Path) -> Iterator[None]:
     except DiskFull as error:
         raise DiskFull(
             f"{error} What is stored is whole. Make some room, then run the same command with "
-            f"--out {shlex.quote(str(folder))} --resume."
+            f"--out {pasteable(str(folder))} --resume."
         ) from None
 
 
@@ -86,21 +96,24 @@ def new_folder(kind: str, parent: Path = RESULTS) -> Path:
     raise AssertionError
 
 
-def is_empty(folder: Path) -> bool:
-    """Whether a folder holds nothing but what a run that died at its very start leaves."""
+def is_empty(folder: Path, *, ours: bool = False) -> bool:
+    """Whether a folder holds nothing but what a run that died at its very start leaves.
+
+    On a disk without `flock` the lock file has contents, which count for nothing while the lock is `ours`.
+    """
     try:
         return not os.path.isdir(folder) or all(
-            path.name == ".manifest.json.tmp" or (path.name == LOCK and not path.stat().st_size)
+            path.name == ".manifest.json.tmp" or (path.name == LOCK and (ours or not path.stat().st_size))
             for path in folder.iterdir()
         )
     except OSError as error:
         raise InputError(f"Cannot look in {folder}: {error.strerror}.") from None
 
 
-def refuse_occupied(folder: Path) -> None:
+def refuse_occupied(folder: Path, *, ours: bool = False) -> None:
     if os.path.lexists(folder) and not os.path.isdir(folder):
         raise InputError(f"{folder} is a file, and results need a folder.")
-    if not is_empty(folder):
+    if not is_empty(folder, ours=ours):
         hint = ", or add --resume to carry on with that run" if (folder / "manifest.json").exists() else ""
         raise InputError(f"{folder} is not empty, and results are never overwritten. Choose another --out{hint}.")
 

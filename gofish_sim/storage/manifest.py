@@ -1,124 +1,95 @@
-"""`manifest.json`: what a results folder is a run of. It is data only, and reading it runs nothing."""
+"""`manifest.json`, for every kind of results folder. It is data only, and reading it runs nothing."""
 
-import contextlib
-import functools
-import hashlib
 import json
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import gofish_sim
-from gofish_sim.engine.schedule import Schedule
-from gofish_sim.engine.setup import Setup
-from gofish_sim.engine.tournament import MAX_GAMES, Tournament, read_seed
 from gofish_sim.errors import InputError, quoted
-from gofish_sim.game.presets import preset_rules
-from gofish_sim.game.rules import MAX_PLAYERS, SWITCHES
-from gofish_sim.inputs import whole
-from gofish_sim.players.loading import MAX_ENTRANTS
-from gofish_sim.players.strategy import Parameter
 from gofish_sim.storage.files import to_json, write_file
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 MAX_MANIFEST_BYTES = 256_000_000
-_STRATEGY_FIELDS = {
-    **dict.fromkeys(("label", "spec", "name", "deck_name", "variant"), str),
-    "built_in": bool,
-    "compiled": bool,
-    "parameters": dict,
-    "source": dict,
-}
+
+Document = dict[str, Any]
+Facts = Iterator[tuple[str, Any]]
 
 
-@dataclass(frozen=True)
-class Manifest:
-    setup: Setup
-    games: int  # planned; the folder may hold fewer
-    strategies: tuple[dict[str, Any], ...]
+class Manifest(ABC):
+    """What a folder holds the results of. Each command that stores results has a subclass."""
+
+    kind: ClassVar[str]
+    shape: ClassVar[Mapping[str, Any]]  # what `parse` may rely on; see `require_shape`
+    spreadsheets: ClassVar[tuple[str, ...]] = ()  # the CSV files of its report
 
     @classmethod
-    def of(cls, tournament: Tournament, games: int) -> Self:
-        schedule = tournament.setup.schedule
-        strategies = [
-            {"label": each.label, "spec": each.spec, "name": each.strategy.name, "deck_name": name, "variant": variant}
-            | {"built_in": each.built_in, "compiled": each.strategy.compiled}
-            | {"parameters": {key: _storable(each.mind[key]) for key in each.strategy.parameters}}
-            | {"source": each.source_text()}
-            for each, name, variant in zip(tournament.entrants, schedule.names, schedule.variants, strict=True)
-        ]
-        return cls(tournament.setup, games, tuple(strategies))
+    @abstractmethod
+    def parse(cls, document: Document, folder: Path) -> Self:
+        """The manifest that a stored document stands for, in any format version."""
 
-    @functools.cached_property
-    def run_id(self) -> str:
-        """A fingerprint that each shard carries, so that one from another run is not taken for this run's."""
-        return hashlib.sha256(json.dumps(dict(self._facts()), sort_keys=True).encode()).hexdigest()[:16]
+    @abstractmethod
+    def document(self) -> Document:
+        """What to store."""
 
-    def differences(self, other: "Manifest") -> list[str]:
-        """How the games of `other` would differ from these, in words."""
-        found = changed_facts(dict(self._facts()), dict(other._facts()))
-        return found or ([] if self.run_id == other.run_id else ["the strategies have changed"])
+    @property
+    def format_version(self) -> int:
+        """The oldest version whose readers cannot misread the folder."""
+        return 1
 
-    def _facts(self) -> Iterator[tuple[str, Any]]:
-        setup = self.setup
-        yield from {"the seed": setup.seed, "players": setup.players, "the table": setup.schedule.table}.items()
-        yield from ((f"the rule {key}", getattr(setup.rules, key)) for key in SWITCHES)
-        yield "design measures", setup.measures
-        yield "the list of strategies", [each["deck_name"] for each in self.strategies]
-        for number, each in enumerate(self.strategies, 1):
-            who = f"strategy {number} ({each['name']})"
-            yield from ((f"the parameter {key} of {who}", value) for key, value in each["parameters"].items())
-            yield f"the source of {who}", each["source"]
+    def facts(self) -> Facts:
+        """What decides the games, each under its name in a message. None may change when the folder is resumed."""
+        yield from ()
+
+    def defaults(self) -> dict[str, Any]:
+        """The stored value of each keyword that a command which resumes the folder may leave out."""
+        return {}
+
+    def command(self, *options: object) -> str | None:
+        """The command line that gives these results again, if there is one."""
+        return None
+
+    def resume_command(self, folder: Path) -> str | None:
+        return self.command("--out", folder, "--resume")
+
+    def holding(self, runs: Mapping[str, Any]) -> Self:
+        """This manifest, given those of the run folders that it will hold, by name."""
+        return self
+
+    def differences(self, wanted: Self) -> list[str]:
+        """In words, why the games of `wanted` do not carry on from these."""
+        return changed_facts(dict(self.facts()), dict(wanted.facts()))
 
     def write(self, folder: Path) -> None:
-        setup = self.setup
-        rules = setup.rules.to_dict() | {"base": setup.rules.base}
-        configuration = {"games": self.games, "seed": setup.seed, "players": setup.players, "rules": rules}
-        configuration |= {"table": setup.schedule.table, "measures": setup.measures, "strategies": self.strategies}
-        configuration |= {"skipped": [{"name": name, "reason": reason} for name, reason in setup.skipped]}
-        write_manifest(folder, "run", configuration)
+        header = {"format_version": self.format_version, "package_version": gofish_sim.__version__, "kind": self.kind}
+        write_file(folder / MANIFEST, to_json(header | self.document()))
 
     @classmethod
     def read(cls, folder: Path) -> Self:
-        document = read_manifest(folder)
-        if document["kind"] != "run":
-            raise InputError(f"{folder} holds a {document['kind']}, not a run.")
-        with damage_reported(folder):
-            return cls._parse(document)
+        document = read_document(folder)
+        if document["kind"] != cls.kind:
+            raise InputError(f"{folder} holds a {quoted(document['kind'])[1:-1]}, not a {cls.kind}.")
+        try:
+            require_shape(document, cls.shape)
+            return cls.parse(document, folder)
+        except (InputError, LookupError, TypeError, ValueError, AttributeError) as error:
+            reason = f"it has no {error}" if isinstance(error, KeyError) else str(error)
+            raise InputError(f"{folder / MANIFEST} is damaged: {reason}") from None
 
-    @classmethod
-    def _parse(cls, document: dict[str, Any]) -> Self:
-        strategies, stored = tuple(document["strategies"]), document["rules"]
-        whole("The number of strategies", len(strategies), 1, MAX_ENTRANTS)
-        typed: list[Any] = [(each[key], kind) for each in strategies for key, kind in _STRATEGY_FIELDS.items()]
-        skipped = tuple((each["name"], each["reason"]) for each in document.get("skipped", []))
-        typed += [
-            (stored["name"], str),
-            (document["measures"], bool),
-            *((text, str) for each in skipped for text in each),
-        ]
-        typed += [(value, Parameter) for each in strategies for value in each["parameters"].values()]
-        typed += [(text, str) for each in strategies for text in each["source"].values()]
-        if not all(isinstance(value, kind) for value, kind in typed):
-            raise TypeError("a field has the wrong type.")
-        if len({each["label"] for each in strategies}) < len(strategies):
-            raise TypeError("two strategies have the same label.")
-        players = whole("players", document["players"], 2, MAX_PLAYERS)
-        rules = replace(preset_rules(stored["base"]), name=stored["name"], max_players=MAX_PLAYERS)
-        rules = rules.changed({key: stored[key] for key in SWITCHES}).for_players(players)
-        table = document["table"] and tuple(whole("A seat", n, 0, len(strategies) - 1) for n in document["table"])
-        if table is not None and len(table) != players:
-            raise TypeError("its table does not have a seat for each player.")
-        fields = ("deck_name", "variant", "label", "spec")
-        names, variants, labels, specs = (tuple(each[key] for each in strategies) for key in fields)
-        schedule = Schedule(read_seed(document["seed"]), players, names, variants, table)
-        games = whole("games", document["games"], 1, MAX_GAMES + schedule.round_size)
-        shared_decks = any(each["deck_name"] != each["name"] for each in strategies)
-        return cls(
-            Setup(rules, schedule, labels, specs, document["measures"], skipped, shared_decks), games, strategies
-        )
+
+def require_shape(value: Any, shape: Any, name: str = "") -> None:
+    """Hold a value to a shape: a type, `[shape]` for a list, `{str: shape}` for any keys, or `{key: shape, ...}`."""
+    kind = type(shape) if isinstance(shape, (list, dict)) else shape
+    if not isinstance(value, kind):
+        raise TypeError(f"its {quoted(name)} has the wrong type.")
+    if isinstance(shape, list):
+        for item in value:
+            require_shape(item, shape[0], name)
+    elif isinstance(shape, dict):
+        for key in value if str in shape else shape:
+            require_shape(value[key], shape[str if str in shape else key], key)
 
 
 def changed_facts(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
@@ -130,33 +101,13 @@ def changed_facts(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
     ]
 
 
-@contextlib.contextmanager
-def damage_reported(folder: Path) -> Iterator[None]:
-    """Blame a folder's manifest for any missing or mistyped field that this block meets."""
-    try:
-        yield
-    except (InputError, KeyError, TypeError, AttributeError) as error:
-        reason = f"it has no {error}" if isinstance(error, KeyError) else str(error)
-        raise InputError(f"{folder / MANIFEST} is damaged: {reason}") from None
-
-
-def _storable(value: Any) -> Any:
-    """JSON has no infinity and no NaN, which a strategy may start its memory with."""
-    return repr(value) if isinstance(value, float) and value - value != 0 else value
-
-
-def write_manifest(folder: Path, kind: str, configuration: dict[str, Any]) -> None:
-    header = {"format_version": FORMAT_VERSION, "package_version": gofish_sim.__version__, "kind": kind}
-    write_file(folder / MANIFEST, to_json(header | configuration))
-
-
-def read_manifest(folder: Path) -> dict[str, Any]:
+def read_document(folder: Path) -> Document:
     """The manifest of any kind of results folder, in a format that this version reads."""
     path = folder / MANIFEST
     try:
         if path.stat().st_size > MAX_MANIFEST_BYTES:
             raise ValueError("it is too large")
-        document: dict[str, Any] = json.loads(path.read_bytes())
+        document: Document = json.loads(path.read_bytes())
     except (FileNotFoundError, NotADirectoryError):
         raise InputError(f"{folder} is not a results folder: there is no {path}.") from None
     except (OSError, ValueError, RecursionError) as error:

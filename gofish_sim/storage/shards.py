@@ -20,7 +20,7 @@ from gofish_sim.engine.rows import GAME, Rows, column_names
 from gofish_sim.engine.setup import Setup
 from gofish_sim.game.state import EMPTY_HAND, STALLED
 from gofish_sim.storage.files import write_file
-from gofish_sim.storage.manifest import Manifest
+from gofish_sim.storage.run_manifest import RunManifest
 
 SHARD_GAMES = 250_000
 SAVE_SECONDS = 1.5
@@ -41,11 +41,11 @@ class DamagedShard(Exception):
 
 def bytes_needed(setup: Setup, games: int) -> int:
     """About how much disk some games take, erring on the high side."""
-    return games * (3 + 2 * setup.players + 4 * setup.measures)
+    return games * (3 + 2 * setup.players + len(setup.measures))
 
 
 class Shards:
-    def __init__(self, folder: Path, manifest: Manifest) -> None:
+    def __init__(self, folder: Path, manifest: RunManifest) -> None:
         self.folder, self.manifest = folder / "games", manifest
         self.columns = column_names(manifest.setup.players, manifest.setup.measures)
         types = {"game": pa.int64(), "choices": pa.int32()}  # signed, because pandas wraps unsigned differences
@@ -95,7 +95,7 @@ class Shards:
         low, high = {
             "asks": (0, setup.rules.max_asks),
             "turns": (0, setup.rules.max_asks),
-            "ending": (EMPTY_HAND, STALLED),
+            "ending": (EMPTY_HAND, STALLED + setup.players * setup.forfeits),
             "winners": (1, 2**setup.players - 1),
             "strategy": (0, len(setup.labels) - 1),
             "books": (0, setup.rules.total_books),

@@ -1,4 +1,4 @@
-"""Finding again the strategies that played a stored game.
+"""Strategies as a manifest records them, and finding them again.
 
 A manifest is only data, and may come from anyone. The source in it is never run. A built-in is taken from this package
 by name, and any other code runs only if the user names it or confirms it.
@@ -6,7 +6,6 @@ by name, and any other code runs only if the user names it or confirms it.
 
 import os
 import re
-import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -15,13 +14,85 @@ from typing import Any
 from gofish_sim.errors import InputError, quoted
 from gofish_sim.players.entrant import Entrant
 from gofish_sim.players.loading import StrategySpec, built_ins, installed, load_entrants
+from gofish_sim.players.sources import MAIN
+from gofish_sim.players.strategy import Parameter
+from gofish_sim.shell import pasteable
+from gofish_sim.storage.manifest import Facts
 
 Stored = Mapping[str, Any]  # one strategy of a manifest
 Confirm = Callable[[str], bool]
 """Given a file or an installed strategy that a manifest names, it says whether that may be run."""
 
 
-def recast(
+RECORD_SHAPE = {
+    **dict.fromkeys(("label", "spec", "name"), str),
+    **dict.fromkeys(("built_in", "compiled", "named", "seeded"), bool),
+    "parameters": {str: Parameter},
+    "source": {str: str},
+    "notes": [str],
+}
+LATER_FIELDS = {"named": False, "seeded": False, "notes": []}  # as they are for a strategy stored in format 1
+
+
+def record_of(entrant: Entrant) -> dict[str, Any]:
+    return {
+        "label": entrant.label,
+        "spec": entrant.spec,
+        "name": entrant.strategy.name,
+        "built_in": entrant.built_in,
+        "compiled": bool(entrant.compiled),
+        "named": entrant.named,
+        "seeded": entrant.seeded and not entrant.compiled,
+        "notes": list(entrant.notes),
+        "parameters": {key: _storable(entrant.mind[key]) for key in entrant.strategy.parameters},
+        "source": entrant.source_text(),
+    }
+
+
+def _storable(value: Any) -> Any:
+    """JSON has no infinity and no NaN, which a strategy may start its memory with."""
+    return repr(value) if isinstance(value, float) and value - value != 0 else value
+
+
+def strategy_facts(place: str, stored: Stored) -> Facts:
+    """A built-in's source is no fact: it changes from release to release, and is judged by the games that it plays."""
+    who = f"{place} ({stored['name']})"
+    yield from ((f"the parameter {key} of {who}", value) for key, value in stored["parameters"].items())
+    if not stored.get("built_in"):
+        yield f"the source of {who}", _own_text(stored["source"])
+
+
+def _own_text(source: Mapping[str, str]) -> dict[str, str]:
+    """A function's fingerprint also changes with Python's version, and with where our helpers live."""
+    is_file = MAIN in source
+    return {name: text for name, text in source.items() if is_file or name != "fingerprint"}
+
+
+def as_played(entrant: Entrant, stored: Stored) -> Entrant:
+    """An entrant set to play the way that a stored one did."""
+    return replace(entrant, compiled=stored["compiled"], seeded=stored["seeded"], notes=tuple(stored["notes"]))
+
+
+def built_in_again(
+    everyone: Sequence[Stored], wanted: Sequence[int], folder: Path, command: str | None
+) -> list[Entrant]:
+    """Stored strategies for a command that resumes their folder without naming them, which must all be built in."""
+    ours = {entrant.strategy.name for entrant in built_ins().values()}
+    for each in (everyone[number] for number in wanted):
+        if not (each["built_in"] and each["name"] in ours):
+            raise not_named(folder, each["label"], command)
+    cast = found_again(everyone, wanted, (), None)
+    return [cast[number] for number in wanted]
+
+
+def not_named(folder: Path, label: object, command: str | None) -> InputError:
+    advice = f" If you trust it, resume with: {command}" if command else ""
+    return InputError(
+        f"{folder} needs {quoted(label)}, which is not built in, and only code that you name is run.{advice}"
+    )
+
+
+def found_again(
     everyone: Sequence[Stored], seated: Iterable[int], named: Iterable[StrategySpec], confirm: Confirm | None
 ) -> dict[int, Entrant]:
     """An entrant for each seated strategy, by its number, under the stored label and with the stored parameters."""
@@ -42,7 +113,7 @@ def recast(
 
 
 def has_changed(entrant: Entrant, stored: Stored) -> bool:
-    return bool(entrant.source_text() != stored["source"])
+    return _own_text(entrant.source_text()) != _own_text(stored["source"])
 
 
 def _found(stored: Stored, allowed: Sequence[Entrant], everyone: Sequence[Stored]) -> Entrant | None:
@@ -68,7 +139,8 @@ def _could_be(entrant: Entrant, stored: Stored) -> bool:
 def _as_stored(entrant: Entrant, stored: Stored) -> Entrant:
     defaults = entrant.strategy.parameters
     changed = {key: value for key, value in stored["parameters"].items() if str(defaults.get(key, value)) != str(value)}
-    return replace(entrant, label=stored["label"], parameters={}).with_parameters(changed)
+    labelled = replace(entrant, label=stored["label"], named=stored["named"], parameters={})
+    return as_played(labelled.with_parameters(changed), stored)
 
 
 def _home(stored: Stored) -> str:
@@ -103,7 +175,7 @@ def _what_to_pass(stored: Stored, allowed: Sequence[Entrant]) -> str:
     if _is_here(home):
         return (
             f"This game needs the strategy {name} from {quoted(home)}. That is code, and a replay runs only code "
-            f"that you name. If you trust it, add: --strategy {shlex.quote(home)}"
+            f"that you name. If you trust it, add: --strategy {pasteable(home)}"
         )
     return (
         f"This game needs the strategy {name}, which was loaded as {quoted(home)} and is not there now. "

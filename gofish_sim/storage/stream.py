@@ -2,15 +2,14 @@
 
 import contextlib
 import shutil
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
 
 from gofish_sim.engine.totals import Chunk, Totals, chunk_of
 from gofish_sim.engine.tournament import Tournament
 from gofish_sim.errors import InputError, RunError
-from gofish_sim.storage.manifest import Manifest
-from gofish_sim.storage.shards import SHARD_GAMES, DamagedShard, Shards, Writer, bytes_needed
-from gofish_sim.workers.pool import Workers
+from gofish_sim.storage.shards import SHARD_GAMES, DamagedShard, Shards, Writer
+from gofish_sim.workers.pool import Work
 from gofish_sim.workers.progress import Progress
 
 
@@ -35,15 +34,10 @@ def recounted(shards: Shards, damaged: list[str]) -> Totals:
     return totals
 
 
-def refuse_another_run(folder: Path, wanted: Manifest, command: str = "") -> None:
-    """Check that the games in a folder are the first of those wanted. `command` is one that would resume them."""
-    stored = Manifest.read(folder)
-    if differences := stored.differences(wanted):
-        stands_alone = not (stored.setup.shared_decks or stored.setup.measures)  # as no part of a study or comparison
-        advice = f"\nTo resume it as it was: {command}" if command and stands_alone else ""
-        raise InputError(f"Cannot resume {folder}, which holds a different run: {'; '.join(differences[:6])}.{advice}")
-    if wanted.games < stored.games and wanted.games < (end := Shards(folder, stored).end()):
-        raise InputError(f"{folder} already holds {end:,} games. Resume it with at least that many --games.")
+def nothing_to_report(what: str, damaged: Sequence[str], command: str | None) -> InputError:
+    lost = f" Damaged or missing: {', '.join(damaged[:5])}." if damaged else ""
+    advice = f"To resume: {command}" if command else "Resume the comparison or the study that it is part of."
+    return InputError(f"{what} to report.{lost} {advice}")
 
 
 def warn_if_no_room(folder: Path, needed: int, progress: Progress) -> None:
@@ -61,13 +55,11 @@ def _size(count: int) -> str:
 
 
 def completed_chunks(
-    tournament: Tournament, shards: Shards, workers: Workers, progress: Progress
+    tournament: Tournament, shards: Shards, work: Work, progress: Progress
 ) -> Generator[Chunk, None, None]:
     """Every game in order, playing and storing those that are missing. Closing it saves what has been played."""
     games, first = shards.manifest.games, 0
     present = list(shards.firsts())
-    missing = games - SHARD_GAMES * len(present)
-    warn_if_no_room(shards.folder.parent, bytes_needed(tournament.setup, missing), progress)
     while first < games:
         try:
             rows = shards.read(first)
@@ -80,15 +72,15 @@ def completed_chunks(
             yield chunk_of(tournament.setup, first, rows)
         if start < end:
             end = next((later for later in present if later > first), games)
-            yield from _played_and_stored(tournament, start, end, Writer(shards, rows), workers, progress)
+            yield from _played_and_stored(tournament, start, end, Writer(shards, rows), work, progress)
         first = end
 
 
 def _played_and_stored(
-    tournament: Tournament, start: int, stop: int, writer: Writer, workers: Workers, progress: Progress
+    tournament: Tournament, start: int, stop: int, writer: Writer, work: Work, progress: Progress
 ) -> Iterator[Chunk]:
     try:
-        with contextlib.closing(workers.play(tournament, start, stop, keep_rows=True)) as chunks:
+        with contextlib.closing(work.play(tournament, start, stop, keep_rows=True)) as chunks:
             for chunk in chunks:
                 assert chunk.rows is not None
                 writer.add(chunk.rows)

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import logging
 import pickle
+import sys
 import threading
 import time
 import uuid
@@ -13,17 +14,20 @@ from typing import Any
 from joblib.parallel import ParallelBackendBase
 
 import gofish_sim
+from gofish_sim.engine.threads import off_main_thread
 from gofish_sim.engine.totals import Chunk
 from gofish_sim.engine.tournament import Tournament
-from gofish_sim.engine.watchdog import off_main_thread, packed, play_packed_chunk
 from gofish_sim.errors import InputError, RunError, quoted
 from gofish_sim.native.cache import source_hash
 from gofish_sim.workers.chunk_queue import ChunkQueue
+from gofish_sim.workers.packing import packed, play_packed_chunk
 
 CONNECT_SECONDS = 10.0
 WAIT_FOR_WORKERS = 30.0
 COMPILE_SECONDS = 60.0  # allowed on top of the timeout, since a worker that has just joined starts cold
 TICK_SECONDS = 0.5
+PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
+OTHER_PYTHON = "has a worker on Python {}, and this is Python {}. Use the same Python on every worker."
 
 
 class _Lost(Exception):
@@ -48,13 +52,20 @@ class Cluster(ParallelBackendBase):
 
     def connect(self) -> None:
         if self._client is None:
+            logging.getLogger("distributed.client").addFilter(self._unlogged)
             self._client = _connected(self.address)
+            _refuse_other_pythons(self._client, self.address)
 
     def close(self) -> None:
         client, self._client = self._client, None
         if client:
             with contextlib.suppress(OSError):
                 _within(TICK_SECONDS, client.close)
+        logging.getLogger("distributed.client").removeFilter(self._unlogged)
+
+    def _unlogged(self, record: logging.LogRecord) -> bool:
+        """Dask logs tracebacks for what we report ourselves."""
+        return False
 
     def play(self, tournament: Tournament, queue: ChunkQueue) -> Iterator[Chunk]:
         self.connect()
@@ -78,7 +89,7 @@ class Cluster(ParallelBackendBase):
     def submit(self, func: Callable[[], Any], callback: Callable[[Any], None]) -> None:
         try:
             task = _checked_task(pickle.dumps(func), gofish_sim.__version__, source_hash())
-            future = self._client.submit(task, key=f"gofish-{uuid.uuid4().hex}")
+            future = self._client.submit(_for_this_python(task), key=f"gofish-{uuid.uuid4().hex}")
             self._pending[future] = callback
             future.add_done_callback(self._fetch)
         except Exception as error:  # a client that has lost its scheduler fails in many ways
@@ -145,7 +156,6 @@ def _connected(address: str) -> Any:
             raise ValueError
     except Exception:  # each of Dask's transports refuses an address in its own way
         raise InputError(f"A scheduler's address looks like tcp://HOST:8786, not {quoted(address)}.") from None
-    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it logs tracebacks for what we report
     try:
         return _within(CONNECT_SECONDS + 1, lambda: Client(address, timeout=CONNECT_SECONDS, set_as_default=False))
     except Exception as error:
@@ -161,6 +171,23 @@ def _within(seconds: float, work: Callable[[], Any]) -> Any:
             raise TimeoutError("it does not answer.")
 
     return off_main_thread(work, watch)
+
+
+def _refuse_other_pythons(client: Any, address: str) -> None:
+    with contextlib.suppress(OSError):  # a cluster that does not answer is given up on later
+        for worker in _within(CONNECT_SECONDS, client.get_versions)["workers"].values():
+            if not (python := worker["host"]["python"]).startswith(f"{PYTHON}."):
+                raise RunError(f"The cluster at {address} {OTHER_PYTHON.format(python.rsplit('.', 3)[0], PYTHON)}")
+
+
+def _for_this_python(task: Callable[[], Any]) -> Callable[[], Any]:
+    """A task that a worker which joined later, on another Python, declines: our bytecode would crash it."""
+    import cloudpickle
+
+    python = "'%d.%d' % __import__('sys').version_info[:2]"
+    guard = f"loads(task)() if {python} == ours else complaint.format({python}, ours)"
+    names = {"loads": pickle.loads, "task": cloudpickle.dumps(task), "ours": PYTHON, "complaint": OTHER_PYTHON}
+    return functools.partial(eval, guard, names)
 
 
 def _checked_task(task: bytes, version: str, sources: str) -> Callable[[], Any]:

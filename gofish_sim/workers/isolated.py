@@ -6,9 +6,10 @@ from concurrent.futures import BrokenExecutor
 from typing import Any, TypeVar
 
 from gofish_sim.engine.failures import StrategyError
+from gofish_sim.engine.threads import off_main_thread
 from gofish_sim.engine.tournament import Tournament
-from gofish_sim.engine.watchdog import off_main_thread, packed
 from gofish_sim.errors import RunError
+from gofish_sim.workers.packing import packed
 from gofish_sim.workers.processes import Processes, cause_of_death
 
 T = TypeVar("T")

@@ -1,5 +1,6 @@
 """Choosing who plays a tournament's games: threads, processes or a cluster, each as a joblib backend."""
 
+import contextlib
 import functools
 import multiprocessing
 import threading
@@ -8,14 +9,16 @@ from typing import Self
 
 import joblib
 
-from gofish_sim.engine.table import Player
+from gofish_sim.engine.player import Player, prepare
 from gofish_sim.engine.totals import Chunk
 from gofish_sim.engine.tournament import Tournament
-from gofish_sim.engine.watchdog import play_chunk, prepare
+from gofish_sim.engine.watchdog import play_chunk
 from gofish_sim.inputs import real, whole
+from gofish_sim.players.time_limit import loading_limit
 from gofish_sim.workers.chunk_queue import ChunkQueue
 from gofish_sim.workers.cluster import WAIT_FOR_WORKERS, Cluster
 from gofish_sim.workers.processes import Processes
+from gofish_sim.workers.progress import Progress
 
 DEFAULT_TIMEOUT = 120.0
 MAX_JOBS = 1024
@@ -26,36 +29,50 @@ def read_jobs(jobs: int | str | None) -> int:
     return int(joblib.cpu_count()) if jobs in (None, -1) else whole("The number of jobs", jobs, 1, MAX_JOBS)
 
 
-def read_timeout(timeout: float | str | None, default: float = DEFAULT_TIMEOUT) -> float:
-    return default if timeout is None else real("The timeout", timeout, 0, 1e6)
+class Work:
+    """How a command's work is done, parsed once: by how many workers and where, how patiently, and who hears of it.
 
-
-class Workers:
-    """Compiled strategies run on threads, which need no start-up; plain-Python ones in processes.
-
-    Processes, and the connection to a cluster, last from one tournament to the next until the `with` block ends.
+    Inside its `with` block, `timeout` also limits the loading of each strategy, and worker processes and the
+    connection to a cluster last from one tournament to the next.
     """
 
     def __init__(
-        self, jobs: int | str | None = None, timeout: float | str | None = None, scheduler: str | None = None
+        self,
+        jobs: int | str | None = None,
+        timeout: float | str | None = None,
+        scheduler: str | None = None,
+        progress: Progress | None = None,
     ) -> None:
-        self.jobs, self.timeout, self.scheduler = read_jobs(jobs), read_timeout(timeout), scheduler
+        self.jobs, self.scheduler, self.progress = read_jobs(jobs), scheduler, progress or Progress()
+        self._given_timeout = timeout
+        self.timeout = DEFAULT_TIMEOUT if timeout is None else real("The timeout", timeout, 0, 1e6)
         self._processes = Processes(self.jobs, self.timeout)
         wait = WAIT_FOR_WORKERS if timeout is None else self.timeout
         self._cluster = None if scheduler is None else Cluster(scheduler, self.timeout, wait)
 
     def __enter__(self) -> Self:
-        if self._cluster:
-            self._cluster.connect()  # so that a wrong address is found before anything is compiled or written
+        with contextlib.ExitStack() as stack:
+            stack.enter_context(self.progress)
+            stack.enter_context(loading_limit(self.timeout))
+            if self._cluster:
+                stack.callback(self._cluster.close)
+                self._cluster.connect()  # so that a wrong address is found before anything is compiled or written
+            self._entered = stack.pop_all()
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._processes.close(kill=any(exception))
-        if self._cluster:
-            self._cluster.close()
+        with self._entered:
+            self._processes.close(kill=any(exception))
+
+    def beside(self) -> "Work":
+        """As many workers again, and silent, for a tournament that is played side by side with another."""
+        return Work(self.jobs, self._given_timeout, self.scheduler)
 
     def play(self, tournament: Tournament, start: int, stop: int, *, keep_rows: bool) -> Generator[Chunk, None, None]:
-        """The games from `start` up to `stop`, in order. Close the generator to stop early."""
+        """The games from `start` up to `stop`, in order. Close the generator to stop early.
+
+        Compiled strategies run on threads, which need no start-up; plain-Python ones in processes.
+        """
         players = prepare(tournament)
         queue = ChunkQueue(start, stop, tournament.setup.schedule.round_size, keep_rows=keep_rows)
         if self._cluster:

@@ -9,26 +9,28 @@ import signal
 import sys
 import tempfile
 import threading
-import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future
+from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from joblib.externals.loky import ProcessPoolExecutor
+from joblib.externals.loky import ProcessPoolExecutor, process_executor
 from joblib.parallel import ParallelBackendBase
 
 from gofish_sim.engine.failures import StrategyError
 from gofish_sim.engine.rows import SEATS
 from gofish_sim.engine.table import Table
+from gofish_sim.engine.threads import off_main_thread
 from gofish_sim.engine.totals import Chunk
 from gofish_sim.engine.tournament import Tournament
-from gofish_sim.engine.watchdog import off_main_thread, packed, play_packed_chunk, play_table, unpacked_tournament
+from gofish_sim.engine.watchdog import play_table
 from gofish_sim.errors import RunError
 from gofish_sim.game.loop import Ask
 from gofish_sim.workers.chunk_queue import ChunkQueue, Span
+from gofish_sim.workers.packing import packed, play_packed_chunk, unpacked_tournament
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 RETRACE_SECONDS = 5.0  # for each chunk that was being played when a worker died
@@ -89,11 +91,15 @@ class Processes(ParallelBackendBase):
         with self._changing:
             if self._pool:
                 return
+            self._lifeline = multiprocessing.Pipe(duplex=False)  # the system closes it, however this process ends
             environment = self._prepare_worker_env(self.jobs) | {"PYTHONFAULTHANDLER": "", SAFE_PATH: "1"}
             try:
                 with _safe_path(), _quiet_children():
                     self._pool = ProcessPoolExecutor(
-                        self.jobs, initializer=_bind_to_parent, initargs=(os.getpid(), self.timeout), env=environment
+                        self.jobs,
+                        initializer=_bind_to_parent,
+                        initargs=(self._lifeline[0], self.timeout),
+                        env=environment,
                     )
                     self._pool.submit(int)  # the first task starts every worker
             except OSError as error:
@@ -140,19 +146,20 @@ def _quiet_children() -> Iterator[None]:
         sys.warnoptions.pop()
 
 
-def _bind_to_parent(parent: int, timeout: float) -> None:
+def _bind_to_parent(lifeline: Connection, timeout: float) -> None:
     """In a worker: leave signals to the parent, and exit when it is gone, however it went.
 
     A strategy that never lets go of the interpreter would stop every watch, so the system is left a timer to end it.
     """
 
     def watch() -> None:
-        while os.getppid() == parent:
-            if _POSIX and timeout:
-                signal.setitimer(signal.ITIMER_PROF, max(timeout, 5))
-            time.sleep(0.2)
+        with contextlib.suppress(OSError):  # Windows reports a closed pipe as broken
+            while not lifeline.poll(0.2):
+                if _POSIX and timeout:
+                    signal.setitimer(signal.ITIMER_PROF, max(timeout, 5))
         os._exit(1)
 
+    process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize  # or loky would take a large strategy for a leak
     for number in STOP_SIGNALS:
         signal.signal(number, lambda *_: None)
     if _POSIX:
@@ -182,8 +189,5 @@ def cause_of_death(error: BrokenExecutor) -> str:
 def _crash_error(tournament: Tournament, game: int, entrant: int, cause: str) -> StrategyError:
     setup = tournament.setup
     what = "did not return" if cause == "SIGPROF" else f"crashed its worker process ({cause})"
-    message = (
-        f"The strategy {setup.labels[entrant]} {what} in game {game}, seed {setup.seed}.\n"
-        f"To reproduce: {setup.reproduction(game, '--jobs', '2')}"
-    )
-    return StrategyError(message, setup.labels[entrant], game)
+    detail = f"The strategy {setup.labels[entrant]} {what} in game {game}, seed {setup.seed}."
+    return StrategyError(setup.labels[entrant], game, detail, None, setup.reproduction(game, "--jobs", "2"))

@@ -103,3 +103,11 @@ def test_a_cycle_is_named_in_the_order_of_its_wins():
 @pytest.mark.parametrize(("games", "winner"), [(12, rock_paper_scissors), (600, lambda game, a, b: a)])
 def test_no_cycle_is_claimed_from_a_few_games_or_for_a_ladder(games, winner):
     assert made_up("abc", games, winner).to_dict()["cycle"] == []
+
+
+@pytest.mark.parametrize(
+    ("probability", "freedom", "known"),
+    [(1 - 0.025 / 275, 4, 13.35), (0.975, 1, 12.706), (0.975, 3, 3.182), (0.9995, 7, 5.408), (0.975, 1000, 1.962)],
+)
+def test_students_t_far_into_its_tail(probability, freedom, known):
+    assert t_quantile(probability, freedom) == pytest.approx(known, rel=4e-4)

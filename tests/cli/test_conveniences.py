@@ -30,11 +30,6 @@ def refusal(*arguments):
     return result.stderr
 
 
-@pytest.fixture
-def no_reports(monkeypatch):
-    monkeypatch.setattr("gofish_sim.workflows.results.Reported._write_report", lambda self: None)
-
-
 @pytest.mark.usefixtures("no_reports")
 class TestResuming:
     @pytest.mark.parametrize(

@@ -12,9 +12,9 @@ from tables import batch_rows, tournament_of
 import gofish_sim
 from gofish_sim import ASK, chance, legal_asks, open_asks, sure_asks, unseen
 from gofish_sim.engine.match import Match
+from gofish_sim.engine.player import prepare
 from gofish_sim.engine.rows import ASKS, ENDING, SEATS, TURNS, WINNERS
 from gofish_sim.engine.tournament import arrange
-from gofish_sim.engine.watchdog import prepare
 from gofish_sim.game.presets import preset_rules
 from gofish_sim.game.state import ENDINGS
 

@@ -11,7 +11,7 @@ from tables import BUILT_INS, batch_rows, tournament_of
 
 from gofish_sim import legal_asks, strategy
 from gofish_sim.engine.match import Match
-from gofish_sim.engine.watchdog import prepare
+from gofish_sim.engine.player import prepare
 from gofish_sim.game.view import SHOWN, game_of
 
 each_built_in = pytest.mark.parametrize("spec", [*BUILT_INS, "memory:span=2,denials=false"])

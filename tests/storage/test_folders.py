@@ -12,13 +12,14 @@ import filelock
 import pandas as pd
 import pytest
 from commands import invoke
+from folders import contents
 from long_runs import python_bot, stored_run
 
 import gofish_sim
 from gofish_sim import InputError
 from gofish_sim.storage import shards as store
 from gofish_sim.storage import stream as runner
-from gofish_sim.storage.manifest import Manifest
+from gofish_sim.storage.run_manifest import RunManifest
 
 FORMAT_1 = Path(__file__).parents[1] / "release/format_1/run-with-code"
 THREE = ("random", "memory", "counting")
@@ -33,10 +34,6 @@ def small_shards(monkeypatch):
 
 def shard(first):
     return Path("out/games", f"{first:013d}.parquet")
-
-
-def contents(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
 
 
 def test_an_extended_run_has_the_files_of_an_uninterrupted_one(small_shards):
@@ -85,7 +82,7 @@ def test_a_strategy_file_may_move_but_not_change():
 
 def test_a_flipped_bit_in_any_byte_of_a_shard_is_detected():
     stored_run("random", games=20)
-    whole, games = shard(0).read_bytes(), store.Shards(Path("out"), Manifest.read(Path("out")))
+    whole, games = shard(0).read_bytes(), store.Shards(Path("out"), RunManifest.read(Path("out")))
     for place in range(len(whole)):
         shard(0).write_bytes(whole[:place] + bytes([whole[place] ^ 1 << place % 8]) + whole[place + 1 :])
         with pytest.raises(store.DamagedShard):
@@ -200,6 +197,6 @@ def test_format_1_always_opens_and_runs_none_of_its_code():
 @pytest.mark.parametrize("command", ["report out", "replay out 0", "run random --out out --resume"])
 def test_a_newer_format_is_refused(command):
     Path("out").mkdir()
-    Path("out/manifest.json").write_text('{"format_version": 2}')
+    Path("out/manifest.json").write_text('{"format_version": 3}')
     result = invoke(*command.split())
-    assert result.exit_code == 2 and "format version 2, which is newer" in result.stderr
+    assert result.exit_code == 2 and "format version 3, which is newer" in result.stderr

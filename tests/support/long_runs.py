@@ -6,14 +6,13 @@ import signal
 import subprocess
 import time
 from pathlib import Path
-from unittest import mock
 
 import psutil
 import pyarrow.parquet as pq
 from commands import GOFISH
+from folders import without_reports
 
 import gofish_sim
-from gofish_sim.workflows.run.results import Results
 
 PYTHON_BOT = """\
 import os, time
@@ -37,7 +36,7 @@ def python_bot(extra=SLOW_IF_TOLD, name="bot.py"):
 
 def stored_run(*strategies, out="out", **options):
     """Shards a run's games, and save the seconds that its charts would take."""
-    with mock.patch.object(Results, "_write_report"):
+    with without_reports():
         return gofish_sim.run(strategies, out=out, **options)
 
 

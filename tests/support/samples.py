@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from gofish_sim.analysis.summary import summarize
+from gofish_sim.engine.player import prepare
 from gofish_sim.engine.table import Table
 from gofish_sim.engine.totals import Totals, chunk_of
 from gofish_sim.engine.tournament import arrange
-from gofish_sim.engine.watchdog import prepare
 from gofish_sim.game.state import EMPTY_HAND
 from gofish_sim.workflows.run.results import Results
 

@@ -1,7 +1,8 @@
 """Small studies for tests."""
 
 from pathlib import Path
-from unittest import mock
+
+from folders import without_reports
 
 import gofish_sim
 
@@ -27,5 +28,5 @@ def saved(text, name="study.toml"):
 
 def quick(source=None, **options):
     """A study's summary. It is stored if `out` is given, but the seconds that its charts would take are saved."""
-    with mock.patch.object(gofish_sim.StudyResults, "_write_report"):
+    with without_reports():
         return gofish_sim.study(source, **{"jobs": 1} | options).to_dict()

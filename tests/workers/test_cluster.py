@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import logging
 import os
 import signal
 import socket
@@ -16,7 +17,7 @@ import gofish_sim
 from gofish_sim import legal_asks, strategy
 from gofish_sim.engine.tournament import arrange
 from gofish_sim.workers import cluster
-from gofish_sim.workers.pool import Workers
+from gofish_sim.workers.pool import Work
 
 DASK = [sys.executable, "-m", "dask"]
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -70,7 +71,7 @@ def test_a_cluster_stores_the_same_rows(shared):
 
 
 def test_with_no_save_workers_return_only_tallies(shared):
-    with Workers(scheduler=shared.address) as workers:
+    with Work(scheduler=shared.address) as workers:
         chunks = list(workers.play(arrange(["random"]), 0, 5000, keep_rows=False))
     assert sum(chunk.tally.games for chunk in chunks) == 5000
     assert all(chunk.rows is None and not len(chunk.head) and not len(chunk.tail) for chunk in chunks)
@@ -122,6 +123,15 @@ def test_a_worker_with_another_version_is_refused(shared, monkeypatch):
         assert ", and this is 99.0" in failure("random", "--scheduler", shared.address)
     monkeypatch.setattr(cluster, "source_hash", lambda: "another")
     assert "its source differs" in failure("random", "--scheduler", shared.address)
+
+
+def test_a_worker_on_another_python_is_refused_whenever_it_joins(shared, monkeypatch):
+    monkeypatch.setattr(cluster, "PYTHON", "2.7")
+    assert "and this is Python 2.7" in failure("random", "--scheduler", shared.address)
+    monkeypatch.setattr(cluster, "_refuse_other_pythons", lambda client, address: None)
+    assert "and this is Python 2.7" in failure("random", "--scheduler", shared.address)
+    logger = logging.getLogger("distributed.client")
+    assert not logger.filters and logger.isEnabledFor(logging.ERROR)
 
 
 def test_an_empty_cluster_and_a_task_that_kills_its_worker(empty):

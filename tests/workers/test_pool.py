@@ -13,12 +13,12 @@ import gofish_sim
 from gofish_sim import legal_asks, strategy
 from gofish_sim.engine import watchdog as chunks
 from gofish_sim.engine.match import Match
+from gofish_sim.engine.player import prepare
 from gofish_sim.engine.totals import Chunk
 from gofish_sim.engine.tournament import arrange
-from gofish_sim.engine.watchdog import prepare
 from gofish_sim.errors import RunError
 from gofish_sim.workers import chunk_queue as agenda
-from gofish_sim.workers.pool import Workers
+from gofish_sim.workers.pool import Work
 
 THREE = ("random", "memory", "counting")
 
@@ -32,7 +32,7 @@ def forgetful(view, mind, rng):
 
 
 def rows_of(tournament, games, jobs=1):
-    with Workers(jobs) as workers:
+    with Work(jobs) as workers:
         return np.concatenate([chunk.rows for chunk in workers.play(tournament, 0, games, keep_rows=True)])
 
 
@@ -47,7 +47,7 @@ def test_rows_do_not_depend_on_workers_or_chunks(jobs, chunk, monkeypatch):
 def test_rows_do_not_depend_on_processes_or_on_chunks_cut_short(monkeypatch):
     tournament = arrange([python_bot(), "memory"])
     in_processes = rows_of(tournament, 500, jobs=3)
-    monkeypatch.setattr(chunks, "WATCH_SECONDS", 0.001)
+    monkeypatch.setattr("gofish_sim.engine.threads.WATCH_SECONDS", 0.001)
     monkeypatch.setattr(chunks, "LONGEST_CHUNK_SECONDS", 0)
     assert np.array_equal(rows_of(tournament, 500), in_processes)
     assert not [each for each in psutil.Process().children() if "LokyProcess" in " ".join(each.cmdline())]

@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any
@@ -20,8 +19,9 @@ from gofish_sim.players.loading import StrategySpec, as_specs
 from gofish_sim.reports.blocks import Block
 from gofish_sim.reports.progress_bar import progress_for
 from gofish_sim.reports.rules import rules_name
-from gofish_sim.workers.pool import read_jobs, read_timeout
-from gofish_sim.workflows.check import report as checkup
+from gofish_sim.shell import command_line
+from gofish_sim.workers.pool import Work
+from gofish_sim.workflows.check import report
 from gofish_sim.workflows.check.in_worker import Trial, trials_at
 from gofish_sim.workflows.check.probes import Budget, Probes, failure
 from gofish_sim.workflows.check.report import Finding
@@ -45,7 +45,7 @@ class Checkup(Shown):
         self._summary = {"passed": self.passed, "strategies": strategies}
 
     def _screen(self) -> list[Block]:
-        return checkup.screen(self._summary)
+        return report.screen(self._summary)
 
 
 def check(
@@ -66,20 +66,19 @@ def check(
     plays `games` games, or else as many as the strategy's speed allows. A file or a folder may hold several strategies.
     `jobs` is a cap on busy workers, which a check always keeps: it plays on one at a time.
     """
-    read_jobs(jobs)
+    work = Work(jobs, DEFAULT_TIMEOUT if timeout is None else timeout, progress=progress_for(progress))
     trials = trials_at(_settings(rules, switches, players), read_seed(seed))
     count = None if games is None else whole("The number of games", games, 1, MAX_GAMES)
     budgets = (Budget(count), Budget(count)) if count else (USUAL_BUDGET, USUAL_RUNG_BUDGET)
-    seconds = read_timeout(timeout, DEFAULT_TIMEOUT)
     given = {"--players": players, "--games": games, "--seed": trials[0].seed or None, "--timeout": timeout}
     options = [word for name, value in given.items() if value is not None for word in (name, str(value))]
     options += _rule_options(rules, switches, trials[0])
-    with progress_for(progress) as listener, SafeLoader(seconds) as loader:
+    with work, SafeLoader(work.timeout) as loader:
         entrants, unloaded = loader.load(as_specs(strategies))
         reports = [_report(source, [fault]) for source, fault in unloaded.items()]
         for entrant in entrants:
-            listener.note(f"Checking {entrant.label}.")
-            command = shlex.join(["gofish-sim", "check", entrant.spec, *options])
+            work.progress.note(f"Checking {entrant.label}.")
+            command = command_line("check", entrant.spec, *options)
             reports.append(_examined(Probes(loader, entrant, trials, command), *budgets))
     if not reports:
         raise InputError("Name a strategy to check.")

@@ -5,7 +5,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gofish_sim.engine.table import Player, Table
+from gofish_sim.engine.player import Player
+from gofish_sim.engine.rows import MEASURED
+from gofish_sim.engine.table import Table
 from gofish_sim.engine.totals import Chunk
 from gofish_sim.engine.tournament import Tournament
 from gofish_sim.engine.watchdog import play_table
@@ -29,7 +31,7 @@ class Trial:
     def tournament(self, tried: entrant.Entrant, *, logged: bool = False) -> Tournament:
         entrants = (tried, built_ins()[self.opponent]) if self.opponent else (tried,)
         table = (0, *[1] * (self.players - 1)) if self.opponent else None
-        return Tournament(self.rules, self.players, entrants, self.seed, table, measures=logged)
+        return Tournament(self.rules, self.players, entrants, self.seed, table, measures=MEASURED if logged else ())
 
 
 @dataclass(frozen=True)

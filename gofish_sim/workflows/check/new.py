@@ -4,11 +4,11 @@ import builtins
 import keyword
 import os
 import re
-import shlex
 from pathlib import Path
 
 from gofish_sim.errors import InputError
 from gofish_sim.reports.text import printable
+from gofish_sim.shell import pasteable
 
 TEMPLATE = '''\
 # A Go Fish strategy. Change it, and then see how it does:
@@ -45,7 +45,7 @@ def new(file: str | os.PathLike[str]) -> Path:
     if path.is_dir() or os.fspath(file).endswith(("/", os.sep)):
         raise InputError(f"{path} is a folder. Name a file, such as {path / 'my_bot.py'}.")
     path = path if path.suffix.lower() == ".py" else path.with_name(f"{path.name}.py")
-    text = TEMPLATE.format(file=shlex.quote(printable(str(path))), name=_function_name(path.stem))
+    text = TEMPLATE.format(file=pasteable(printable(str(path))), name=_function_name(path.stem))
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("x", encoding="utf-8") as stream:

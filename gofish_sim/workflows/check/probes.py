@@ -11,9 +11,9 @@ from typing import TypeVar
 
 from gofish_sim.engine.failures import StrategyError, position
 from gofish_sim.engine.match import Match
+from gofish_sim.engine.player import prepare
 from gofish_sim.engine.rows import ENDING, GAME
 from gofish_sim.engine.totals import Chunk
-from gofish_sim.engine.watchdog import prepare
 from gofish_sim.errors import InputError
 from gofish_sim.game.state import STALLED
 from gofish_sim.players.entrant import Entrant
@@ -135,14 +135,12 @@ class Probes:
             yield
         except WorkerLost as lost:
             label = self.entrant.label
-            untraced = StrategyError(f"The strategy {label} {lost}.\nTo reproduce: {self.command}", label, 0)
+            untraced = StrategyError(label, 0, f"The strategy {label} {lost}.", None, self.command)
             raise self.loader.worker.fatal_game(trial.tournament(self.entrant), games) or untraced from None
 
 
 def failure(error: StrategyError) -> Finding:
-    told, _, command = str(error).rpartition("\nTo reproduce: ")
-    detail, found, where = told.rpartition("\nPosition: ")
-    return Finding(LEGAL, False, detail if found else told, where if found else None, command)
+    return Finding(LEGAL, False, error.detail, error.position, error.command)
 
 
 def _for_about(seconds: float, items: Iterable[T]) -> Iterator[T]:

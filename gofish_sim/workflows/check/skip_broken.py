@@ -1,16 +1,16 @@
 """Arranging a run of all its entrants or, with `--skip-broken`, checking them and leaving out those that fail."""
 
-import shlex
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
+from gofish_sim.engine.failures import told
 from gofish_sim.engine.setup import rule_options
 from gofish_sim.engine.tournament import Tournament
 from gofish_sim.errors import InputError, RunError
 from gofish_sim.players.entrant import Entrant
 from gofish_sim.players.loading import StrategySpec, load_entrants, unused
-from gofish_sim.players.time_limit import loading_limit
-from gofish_sim.workers.progress import Progress
+from gofish_sim.shell import command_line
+from gofish_sim.workers.pool import Work
 from gofish_sim.workflows.check.in_worker import trials_at
 from gofish_sim.workflows.check.probes import Budget, Probes
 from gofish_sim.workflows.check.report import Finding
@@ -21,7 +21,7 @@ BUDGET = Budget(games=5000, seconds=2)
 Arrange = Callable[[Sequence[Entrant]], Tournament]
 
 
-def with_everyone(specs: Iterable[StrategySpec], arrange: Arrange, timeout: float, progress: Progress) -> Tournament:
+def with_everyone(specs: Iterable[StrategySpec], arrange: Arrange, work: Work) -> Tournament:
     """The tournament of all the entrants, with a warning for each file of a folder that has no part in it."""
     sources: list[str] = []
 
@@ -29,23 +29,20 @@ def with_everyone(specs: Iterable[StrategySpec], arrange: Arrange, timeout: floa
         sources.append(source)
         return True
 
-    with loading_limit(timeout):
-        entrants = load_entrants(specs, admit)
+    entrants = load_entrants(specs, admit)
     for file in unused(sources, entrants):
-        progress.warn(f"{file} is left out, because it has no function marked @strategy.")
+        work.progress.warn(f"{file} is left out, because it has no function marked @strategy.")
     return arrange(entrants)
 
 
-def without_the_broken(
-    specs: Iterable[StrategySpec], arrange: Arrange, timeout: float, progress: Progress
-) -> Tournament:
+def without_the_broken(specs: Iterable[StrategySpec], arrange: Arrange, work: Work) -> Tournament:
     """The tournament of the entrants that are sound under its own rules. Stalling is legal, and keeps nobody out."""
-    with SafeLoader(timeout) as loader:
+    with SafeLoader(work.timeout) as loader:
         entrants, unloaded = loader.load(specs)
         skipped = [(source, _told(fault)) for source, fault in unloaded.items()]
         everyone = _arranged(arrange, entrants, skipped)
         for entrant in {each.identity: each for each in entrants if not each.built_in}.values():
-            progress.note(f"Checking {entrant.label}.")
+            work.progress.note(f"Checking {entrant.label}.")
             if not (finding := _last_finding(loader, entrant, everyone)).passed:
                 skipped.append((entrant.label, _told(finding)))
                 entrants = [each for each in entrants if each.identity != entrant.identity]
@@ -66,10 +63,9 @@ def _last_finding(loader: SafeLoader, entrant: Entrant, tournament: Tournament) 
     rules, players, seed = tournament.rules, tournament.players, tournament.seed
     trials = trials_at([(rules, players)], seed)
     options = [*rule_options(rules, players), "--players", str(players), "--seed", str(seed)]
-    command = shlex.join(["gofish-sim", "check", entrant.spec, *options])
+    command = command_line("check", entrant.spec, *options)
     return Probes(loader, entrant, trials, command).soundness(BUDGET)[-1]
 
 
 def _told(fault: Finding) -> str:
-    where = [f"Position: {fault.position}"] if fault.position else []
-    return "\n".join([fault.detail, *where, *([f"To reproduce: {fault.command}"] if fault.command else [])])
+    return told(fault.detail, fault.position, fault.command)

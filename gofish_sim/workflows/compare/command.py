@@ -3,30 +3,26 @@
 import contextlib
 import itertools
 import os
-from collections.abc import Generator, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from gofish_sim.engine.totals import Chunk
 from gofish_sim.engine.tournament import Tournament, arrange, read_games
-from gofish_sim.engine.watchdog import prepare
 from gofish_sim.errors import InputError, quoted
 from gofish_sim.game.presets import DEFAULT_RULES, RulesSpec
 from gofish_sim.game.rules import MAX_PLAYERS
 from gofish_sim.inputs import real
 from gofish_sim.players.entrant import Entrant
 from gofish_sim.players.loading import StrategySpec, as_specs, distinctly_labelled, load_entrants, load_one
-from gofish_sim.players.time_limit import loading_limit
 from gofish_sim.reports.progress_bar import progress_for
-from gofish_sim.storage.files import discard_report, is_empty, locked, refuse_occupied, resumable
-from gofish_sim.storage.manifest import Manifest
-from gofish_sim.workers.pool import Workers
-from gofish_sim.workers.progress import Progress
+from gofish_sim.storage.run_manifest import RunManifest
+from gofish_sim.storage.stored_strategies import built_in_again
+from gofish_sim.workers.pool import Work
 from gofish_sim.workflows.compare.evidence import Duel, Evidence, follow
-from gofish_sim.workflows.compare.results import Comparison, cut_run, read_settings, run_folders, write_comparison
-from gofish_sim.workflows.run.command import Interrupted, checked_folder
+from gofish_sim.workflows.compare.manifest import HEAD_TO_HEAD, PAIRED, ComparisonManifest
+from gofish_sim.workflows.compare.results import Comparison
+from gofish_sim.workflows.job import Job, Part
 
-Stream = Generator[Chunk, None, None]
 DEFAULT_MARGIN, DEFAULT_CAP = 0.005, 5_000_000
 LARGEST_FRACTION = 0.2  # whoever types a larger number means points
 SHARED_NAME = "(compared)"  # keys the decks in place of A's name and of B's, and is no function's name
@@ -37,12 +33,12 @@ def compare(
     b: StrategySpec,
     *,
     against: Iterable[StrategySpec] | StrategySpec | None = None,
-    rules: RulesSpec = DEFAULT_RULES,
+    rules: RulesSpec | None = None,
     switches: Mapping[str, object] | None = None,
     players: int | str | None = None,
     margin: float | str | None = None,
     games: int | float | str | None = None,
-    seed: int | str = 0,
+    seed: int | str | None = None,
     jobs: int | str | None = None,
     out: str | os.PathLike[str] | None = None,
     resume: bool = False,
@@ -56,31 +52,30 @@ def compare(
     they are half a point and five million, or with `resume` as they were. The other arguments are those of `run`, and
     nothing is written unless `out` names a folder.
     """
-    folder = checked_folder(out, resume)
-    near, cap = _limits(margin, games, folder if resume else None)
-    with loading_limit(Workers(jobs, timeout).timeout):
-        pair, opponents = [load_one(a), load_one(b)], load_entrants([] if against is None else as_specs(against))
-    if opponents and players is None:
-        players = min(1 + len(opponents), MAX_PLAYERS)
-    match = arrange(pair, rules=rules, switches=switches, players=players, seed=seed)
-    tournaments = _in_turn(match, opponents) if opponents else [match]
-    duel = Duel(tuple(each.setup for each in tournaments), near, cap)
-    with progress_for(progress) as listener, contextlib.ExitStack() as stack:
-        runs = [(each, stack.enter_context(Workers(jobs, timeout, scheduler))) for each in tournaments]  # side by side
-        for tournament in tournaments:
-            prepare(tournament)
-        listener.begin("Comparing, at most", duel.most_rounds * duel.round_size)
-        if folder is None:
-            streams = [_unsaved(*run, duel.games_each(duel.most_rounds), listener) for run in runs]
-            return Comparison(_settled(duel, streams, None))
-        with resumable(folder), locked(folder):
-            return _compare_into(folder, duel, runs, listener, resume=resume)
+    with Job(ComparisonManifest, out, resume, Work(jobs, timeout, scheduler, progress_for(progress))) as job:
+        usual = {"margin": DEFAULT_MARGIN, "games": DEFAULT_CAP, "rules": DEFAULT_RULES, "seed": 0}
+        settings = job.settings(usual, margin=margin, games=games, rules=rules, players=players, seed=seed)
+        near, cap = read_margin(settings.pop("margin")), read_games(settings.pop("games"))
+        pair, opponents = [load_one(a), load_one(b)], _opponents(against, job)
+        if opponents and settings["players"] is None:
+            settings["players"] = min(1 + len(opponents), MAX_PLAYERS)
+        match = arrange(pair, switches=switches, **settings)
+        names, tournaments = (PAIRED, _in_turn(match, opponents)) if opponents else (HEAD_TO_HEAD, [match])
+        duel = Duel(tuple(each.setup for each in tournaments), near, cap)
+        parts = [Part(*run, duel.games_each(duel.most_rounds)) for run in zip(names, tournaments, strict=True)]
+        parts = job.begin(ComparisonManifest(near, cap, names), parts)
+        evidence = _last_look(job, replace(duel, setups=tuple(part.tournament.setup for part in parts)), parts)
+        for name, manifest in job.runs.items():
+            assert job.folder
+            _cut_run(job.folder / name, manifest, duel.games_each(evidence.rounds))
+        return job.finish(Comparison(evidence, job.folder))
 
 
-def _limits(margin: float | str | None, games: int | float | str | None, resumed: Path | None) -> tuple[float, int]:
-    """The margin and the cap: as given, or else as stored, or else the defaults."""
-    near, cap = read_settings(resumed)[:2] if resumed and not is_empty(resumed) else (DEFAULT_MARGIN, DEFAULT_CAP)
-    return near if margin is None else read_margin(margin), cap if games is None else read_games(games)
+def _opponents(against: Iterable[StrategySpec] | StrategySpec | None, job: Job[ComparisonManifest]) -> list[Entrant]:
+    if against is not None or not (job.folder and job.stored and job.stored.runs and job.stored.names == PAIRED):
+        return load_entrants([] if against is None else as_specs(against))
+    everyone = job.stored.runs[0].strategies
+    return built_in_again(everyone, range(1, len(everyone)), job.folder, job.stored.resume_command(job.folder))
 
 
 def read_margin(margin: float | str) -> float:
@@ -106,64 +101,30 @@ def _in_turn(match: Tournament, opponents: Sequence[Entrant]) -> list[Tournament
     return [replace(match, entrants=(each, *others), table=table, deck_names=names) for each in (a, b)]
 
 
-def _unsaved(tournament: Tournament, workers: Workers, games: int, progress: Progress) -> Stream:
-    with contextlib.closing(workers.play(tournament, 0, games, keep_rows=True)) as chunks:
-        for chunk in chunks:
-            progress.advance(chunk.stop - chunk.start)
-            yield chunk
-
-
-def _settled(duel: Duel, streams: Sequence[Stream], folder: Path | None) -> Evidence:
-    """Play up to the final look. Ctrl-C carries off the latest."""
+def _last_look(job: Job[ComparisonManifest], duel: Duel, parts: Sequence[Part]) -> Evidence:
+    """Play the runs side by side, up to the final look."""
     latest = None
-    try:
-        with contextlib.ExitStack() as stack:
-            for evidence in follow(duel, [stack.enter_context(contextlib.closing(each)) for each in streams]):
-                latest = evidence
-    except KeyboardInterrupt:
-        raise Interrupted(Comparison(latest, folder) if latest else None) from None
+    job.so_far = lambda: latest and Comparison(latest, job.folder)
+    job.work.progress.begin("Comparing, at most", duel.most_rounds * duel.round_size)
+    with contextlib.ExitStack() as stack:
+        teams = [job.work, *(stack.enter_context(job.work.beside()) for _ in parts[1:])]
+        streams = [job.chunks(part, work=work) for part, work in zip(parts, teams, strict=True)]
+        for evidence in follow(duel, [stack.enter_context(contextlib.closing(each)) for each in streams]):
+            latest = evidence
     assert latest
     return latest
 
 
-def _compare_into(
-    folder: Path, duel: Duel, runs: Sequence[tuple[Tournament, Workers]], progress: Progress, *, resume: bool
-) -> Comparison:
-    from gofish_sim.storage.shards import Shards
-    from gofish_sim.storage.stream import completed_chunks  # these import pyarrow, which takes a while
+def _cut_run(run: Path, manifest: RunManifest, games: int) -> None:
+    """End a run where its comparison stopped. The workers had got further, by a number of games that varies."""
+    from gofish_sim.storage.shards import SHARD_GAMES, Shards, Writer
 
-    manifests = [Manifest.of(each, duel.games_each(duel.most_rounds)) for each, _ in runs]
-    if resume and not is_empty(folder):
-        _refuse_changes(folder, duel, manifests)
-        discard_report(folder, ["standings.csv", "history.csv"])
-    else:
-        refuse_occupied(folder)
-    write_comparison(folder, duel, manifests)
-    stored = list(zip(run_folders(folder, duel), manifests, strict=True))
-    streams = [
-        completed_chunks(tournament, Shards(*place), workers, progress)
-        for (tournament, workers), place in zip(runs, stored, strict=True)
-    ]
-    evidence = _settled(duel, streams, folder)
-    comparison = Comparison(evidence, folder)
-    try:
-        for place in stored:
-            cut_run(*place, duel.games_each(evidence.rounds))
-        comparison._write_report()
-    except KeyboardInterrupt:
-        raise Interrupted(comparison) from None
-    return comparison
-
-
-def _refuse_changes(folder: Path, duel: Duel, manifests: Sequence[Manifest]) -> None:
-    """A comparison may be resumed with more games or a smaller margin, since neither can make it stop sooner."""
-    margin, cap, runs = read_settings(folder)
-    changes = [] if runs == run_folders(folder, duel) else ["whether it is --against opponents has changed"]
-    for run, wanted in zip(runs, manifests, strict=False):
-        changes += [] if is_empty(run) else Manifest.read(run).differences(wanted)
-    if changes:
-        raise InputError(f"Cannot resume {folder}, which holds a different comparison: {'; '.join(changes[:3])}.")
-    if duel.cap < cap or duel.margin > margin:
-        raise InputError(
-            f"Resume {folder} with --games of at least {cap:,} and a --margin of at most {100 * margin:g}%."
-        )
+    kept, last = Shards(run, replace(manifest, games=games)), (games - 1) // SHARD_GAMES * SHARD_GAMES
+    kept.manifest.write(run)
+    rows = kept.read(last)
+    writer = Writer(kept, rows[:0])
+    writer.add(rows)
+    writer.save()
+    for first in Shards(run, manifest).firsts():
+        if first > last:
+            kept.path(first).unlink()

@@ -1,6 +1,5 @@
 """Following a comparison's games until they settle it, and its summary."""
 
-import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from gofish_sim.engine.rows import SEATS, WINNERS, Rows
 from gofish_sim.engine.setup import Setup, rule_options
 from gofish_sim.engine.tally import WHOLE_WIN, Tally, tally
 from gofish_sim.engine.totals import Chunk
+from gofish_sim.shell import command_line
 from gofish_sim.workflows.compare import sequential
 
 BLOCK_GAMES = 50_000  # the most that are held at once
@@ -76,7 +76,7 @@ class Duel:
         who += [word for opponent in self.opponents for word in ("--against", opponent)]
         counts = ["--players", str(first.players), "--margin", f"{100 * self.margin:.12g}%", "--games", str(self.cap)]
         rules = rule_options(first.rules, first.players)
-        return shlex.join(["gofish-sim", "compare", *who, *rules, *counts, "--seed", str(first.seed), *options])
+        return command_line("compare", *who, *rules, *counts, "--seed", str(first.seed), *options)
 
 
 @dataclass(frozen=True)

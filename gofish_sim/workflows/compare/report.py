@@ -5,10 +5,10 @@ from pathlib import Path
 
 from gofish_sim.analysis.summary import Summary
 from gofish_sim.reports.blocks import Block, Chart, Command, Heading, Paragraph, TextTable
+from gofish_sim.reports.conditions import conditions, warnings
 from gofish_sim.reports.rules import rules_blocks
 from gofish_sim.reports.text import counted, decimals_for, interval, listed, number, percent
 from gofish_sim.workflows.compare.evidence import Duel
-from gofish_sim.workflows.run.report import conditions, warnings
 
 METHOD = (
     "The interval is a 95% confidence sequence: it holds at every look at once, so stopping early does not weaken it. "

@@ -4,7 +4,6 @@ import contextlib
 import itertools
 import random
 import secrets
-import shlex
 from collections.abc import Iterable, Mapping
 
 from rich.console import Console
@@ -20,6 +19,7 @@ from gofish_sim.game.presets import DEFAULT_RULES, RulesSpec, load_rules
 from gofish_sim.game.rules import MAX_PLAYERS, read_players
 from gofish_sim.game.streams import Rng
 from gofish_sim.game.view import View
+from gofish_sim.inputs import flag
 from gofish_sim.players.entrant import Entrant
 from gofish_sim.players.loading import StrategySpec, as_specs, load_entrants
 from gofish_sim.players.strategy import Mind, strategy
@@ -28,7 +28,8 @@ from gofish_sim.reports.progress_bar import progress_for
 from gofish_sim.reports.rules import rules_name
 from gofish_sim.reports.terminal import show
 from gofish_sim.reports.text import counted, printable
-from gofish_sim.workers.pool import read_timeout
+from gofish_sim.shell import command_line
+from gofish_sim.workers.pool import Work
 from gofish_sim.workflows.play.session import Left, Session
 from gofish_sim.workflows.play.tutorial import teach
 from gofish_sim.workflows.play.typed_asks import how_to_ask
@@ -59,12 +60,11 @@ def play(
     unless `seed` is given. With `tutorial`, a lesson in the rules comes first. A bot that takes `timeout`
     seconds over an ask ends the game.
     """
-    seconds = read_timeout(timeout)
-    tournament = arrange_table(strategies, rules=rules, switches=switches, players=players, seed=seed)
     console = Console(markup=False, emoji=False, highlight=False)
-    with progress_for(True):
-        if not tutorial or teach(console, tournament.rules, tournament.players):
-            _play_game(console, tournament, seconds)
+    with Work(timeout=timeout, progress=progress_for(True)) as work:
+        tournament = arrange_table(strategies, rules=rules, switches=switches, players=players, seed=seed)
+        if not flag("tutorial", tutorial) or teach(console, tournament.rules, tournament.players):
+            _play_game(console, tournament, work.timeout)
 
 
 def arrange_table(
@@ -101,8 +101,7 @@ def _play_game(console: Console, tournament: Tournament, timeout: float) -> None
         with contextlib.suppress(Left):
             _take_turns(session)
     except StrategyError as error:  # the rest of its message shows the bot's hand, and a tournament to run
-        what = str(error).partition("\nPosition:")[0]
-        raise RunError(f"{what}\nTo play this deal again: {_command(tournament)}") from None
+        raise RunError(f"{error.detail}\nTo play this deal again: {_command(tournament)}") from None
     session.show_outcome() if session.over else session.show("You left the game.")
     session.show_review()
     session.show("")
@@ -131,8 +130,8 @@ def _take_turns(session: Session) -> None:
 
 
 def _command(tournament: Tournament) -> str:
-    bots = [entrant.spec for entrant in tournament.entrants[PERSON + 1 :]]
+    bots = [entrant.entry for entrant in tournament.entrants[PERSON + 1 :]]
     seats = ["--players", str(tournament.players)] if tournament.players > len(tournament.entrants) else []
     rules = rule_options(tournament.rules, tournament.players)
     rules = rules[2:] if rules[1] == DEFAULT_RULES else rules
-    return shlex.join(["gofish-sim", "play", *bots, *rules, *seats, "--seed", str(tournament.seed)])
+    return command_line("play", *bots, *rules, *seats, "--seed", str(tournament.seed))

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from gofish_sim.engine.match import Match
+from gofish_sim.engine.player import prepare
 from gofish_sim.engine.tournament import Tournament
-from gofish_sim.engine.watchdog import prepare
 from gofish_sim.game.events import BOOK, LUCKY, Event
 from gofish_sim.game.loop import Ask, is_legal
 from gofish_sim.game.rules import Rules

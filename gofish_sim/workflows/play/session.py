@@ -13,9 +13,9 @@ from rich.text import Text
 
 from gofish_sim.analysis.habits import Decision
 from gofish_sim.engine.match import Match
-from gofish_sim.engine.table import Player
+from gofish_sim.engine.player import Player
+from gofish_sim.engine.threads import off_main_thread
 from gofish_sim.engine.transcript import Move, Transcript
-from gofish_sim.engine.watchdog import off_main_thread
 from gofish_sim.errors import InputError
 from gofish_sim.game.loop import Ask
 from gofish_sim.game.streams import Rng

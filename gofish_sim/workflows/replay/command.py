@@ -14,12 +14,12 @@ from rich.text import Text
 from gofish_sim.engine.batch import LINEUP
 from gofish_sim.engine.failures import StrategyError
 from gofish_sim.engine.match import Match
+from gofish_sim.engine.player import prepare
 from gofish_sim.engine.rows import ENDING, WINNERS, Rows, column_names
 from gofish_sim.engine.setup import Setup
 from gofish_sim.engine.tally import NOTABLE
 from gofish_sim.engine.tournament import Tournament
 from gofish_sim.engine.transcript import Transcript
-from gofish_sim.engine.watchdog import prepare
 from gofish_sim.errors import InputError, RunError, quoted
 from gofish_sim.game.state import ENDINGS
 from gofish_sim.inputs import choose, user_path, whole
@@ -29,12 +29,13 @@ from gofish_sim.reports.progress_bar import progress_for
 from gofish_sim.reports.rules import rules_name
 from gofish_sim.reports.text import listed, printable
 from gofish_sim.storage.files import write_file
-from gofish_sim.storage.manifest import MANIFEST, Manifest, read_manifest
+from gofish_sim.storage.manifest import MANIFEST, read_document
+from gofish_sim.storage.run_manifest import RunManifest
 from gofish_sim.storage.shards import SHARD_GAMES, DamagedShard, Shards
-from gofish_sim.storage.stored_strategies import Confirm, has_changed, recast
-from gofish_sim.workers.pool import read_timeout
-from gofish_sim.workflows.load import load_run
+from gofish_sim.storage.stored_strategies import Confirm, found_again, has_changed
+from gofish_sim.workers.pool import Work
 from gofish_sim.workflows.replay.report import chart, document, story
+from gofish_sim.workflows.run.results import load_run
 
 CHART_FORMATS = ("png", "svg", "pdf")
 
@@ -108,20 +109,22 @@ def replay(
     that seat could see. A strategy that is not built in must be among `strategies`, unless `confirm(path)` allows it.
     One that takes `timeout` seconds over an ask ends the replay.
     """
-    seconds, run = read_timeout(timeout), _run_folder(user_path(folder))
-    manifest = Manifest.read(run)
+    work, run = Work(timeout=timeout, progress=progress_for(progress)), _run_folder(user_path(folder))
+    manifest = RunManifest.read(run)
     setup = manifest.setup
     seat = None if seat is None else whole("The seat", seat, 0, setup.players - 1)
     index = _index(run, game)
     stored = _stored_row(run, manifest, index)
     plan = setup.schedule.plan(index, index + 1)
-    cast = recast(manifest.strategies, plan.rows[plan.place, LINEUP:].tolist(), as_specs(strategies), confirm)
-    with progress_for(progress):
-        match = _dealt(setup, cast, index, seconds)
+    with work:
+        cast = found_again(manifest.strategies, plan.rows[plan.place, LINEUP:].tolist(), as_specs(strategies), confirm)
+        match = _dealt(setup, cast, index, work.timeout)
     transcript = _played_out(match, seat)
-    changed = [each.label for number, each in cast.items() if has_changed(each, manifest.strategies[number])]
+    differences = _differences(setup, stored, match.row)
+    suspects = {n: each for n, each in cast.items() if differences or not each.built_in}  # built-ins get edited
+    changed = [each.label for n, each in suspects.items() if has_changed(each, manifest.strategies[n])]
     secrets = {"seed": setup.seed, "deck": match.deck} if seat is None else {}
-    return Replay(index, seat, _differences(setup, stored, match.row), changed, transcript, secrets)
+    return Replay(index, seat, differences, changed, transcript, secrets)
 
 
 def chart_format(file: Path) -> str:
@@ -137,7 +140,7 @@ def chart_format(file: Path) -> str:
 
 def _run_folder(folder: Path) -> Path:
     """The folder itself, or the only run of the comparison in it."""
-    kind = read_manifest(folder)["kind"]
+    kind = read_document(folder)["kind"]
     runs = [] if kind == "run" else sorted(str(path.parent) for path in folder.glob(f"*/**/{MANIFEST}"))
     if kind == "comparison" and len(runs) == 1:
         return Path(runs[0])
@@ -156,7 +159,7 @@ def _index(folder: Path, game: int | str) -> int:
     return index
 
 
-def _stored_row(folder: Path, manifest: Manifest, index: int) -> Rows:
+def _stored_row(folder: Path, manifest: RunManifest, index: int) -> Rows:
     if index >= manifest.games:
         raise InputError(f"There is no game {index:,} in {folder}: its games count from 0 to {manifest.games - 1:,}.")
     place = index % SHARD_GAMES

@@ -3,40 +3,25 @@
 import contextlib
 import functools
 import os
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
 
-from gofish_sim.engine.rows import Rows
 from gofish_sim.engine.totals import Chunk, Totals
-from gofish_sim.engine.tournament import Tournament, arrange, read_games
-from gofish_sim.engine.watchdog import prepare
-from gofish_sim.errors import InputError
-from gofish_sim.game.presets import RulesSpec
-from gofish_sim.inputs import user_path
+from gofish_sim.engine.tournament import arrange, read_games
+from gofish_sim.game.presets import DEFAULT_RULES, RulesSpec
+from gofish_sim.inputs import flag
 from gofish_sim.players.loading import StrategySpec, as_specs
 from gofish_sim.reports.progress_bar import progress_for
-from gofish_sim.storage.files import discard_report, is_empty, locked, refuse_occupied, resumable
-from gofish_sim.storage.manifest import Manifest, read_manifest
-from gofish_sim.workers.pool import Workers
-from gofish_sim.workers.progress import Progress
+from gofish_sim.storage.run_manifest import RunManifest
+from gofish_sim.storage.stored_strategies import built_in_again
+from gofish_sim.workers.pool import Work
 from gofish_sim.workflows.check.skip_broken import with_everyone, without_the_broken
-from gofish_sim.workflows.results import Reported
+from gofish_sim.workflows.job import Job, Part
 from gofish_sim.workflows.run.results import Results
-from gofish_sim.workflows.run.resuming import resume_command, stored_strategies, with_stored_settings
 
 DEFAULT_STRATEGIES = ("random", "memory", "counting")
 DEFAULT_GAMES = 1_000_000
-SPREADSHEETS = ("standings.csv", "head_to_head.csv")
 KEPT_GAMES = 250_000  # the most that a run with no folder keeps in memory
-
-
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C stopped a run, a comparison or a study. `results` holds its whole rounds so far, or is None."""
-
-    def __init__(self, results: Reported | None) -> None:
-        self.results = results
 
 
 def run(
@@ -46,6 +31,7 @@ def run(
     switches: Mapping[str, object] | None = None,
     players: int | str | None = None,
     table: bool | None = None,
+    fixed_seats: bool | None = None,
     games: int | float | str | None = None,
     seed: int | str | None = None,
     jobs: int | str | None = None,
@@ -62,107 +48,50 @@ def run(
     `rules` is a preset or a file, and `switches` changes it. Nothing is written unless `out` names a folder.
     Unless told otherwise, random, memory and counting play a million games under the default rules, with seed 0.
     With `resume`, whatever is not given is as in the run in `out`, though only built-in strategies may go unnamed.
+    With `fixed_seats` that table is not rotated, so the first named always asks first.
     With `skip_broken` the strategies are checked first, and those that fail are left out and listed.
     """
-    workers, folder = Workers(jobs, timeout, scheduler), checked_folder(out, resume)
-    stored = Manifest.read(folder) if resume and folder and not is_empty(folder) else None
-    count = read_games(games) if games is not None else stored.games if stored else DEFAULT_GAMES
-    specs = as_specs(DEFAULT_STRATEGIES if strategies is None else strategies)
-    if folder and stored and strategies is None:
-        specs = stored_strategies(folder, stored)
-    arranged = _arranger(stored, rules=rules, switches=switches, players=players, table=table, seed=seed)
-    with progress_for(progress) as listener, workers:
-        tournament = (without_the_broken if skip_broken else with_everyone)(specs, arranged, workers.timeout, listener)
-        if stored and strategies is None:
-            tournament = replace(tournament, skipped=stored.setup.skipped)
+    with Job(RunManifest, out, resume, Work(jobs, timeout, scheduler, progress_for(progress))) as job:
+        usual = {"rules": DEFAULT_RULES, "seed": 0, "games": DEFAULT_GAMES}
+        settings = job.settings(usual, rules=rules, players=players, table=table, fixed_seats=fixed_seats, seed=seed)
+        if flag("table", settings["table"]):
+            settings["players"] = players  # a table counts its own seats
+        count = read_games(job.settings(usual, games=games)["games"])
+        admitted = without_the_broken if flag("skip_broken", skip_broken) else with_everyone
+        tournament = admitted(
+            _specs(strategies, job), functools.partial(arrange, switches=switches, **settings), job.work
+        )
+        if job.stored and strategies is None:
+            tournament = replace(tournament, skipped=job.stored.setup.skipped)
         count = tournament.setup.schedule.rounded_up(count)
-        prepare(tournament)
-        listener.begin("Playing", count)
-        if folder is None:
-            return play_unsaved(tournament, count, workers, listener)
-        with resumable(folder), locked(folder):
-            results = play_into(folder, tournament, count, workers, listener, resume=resume)
-            try:
-                results._write_report()
-            except KeyboardInterrupt:
-                raise Interrupted(results) from None
-            return results
+        [part] = job.begin(RunManifest.of(tournament, count), [Part("", tournament, count)])
+        job.work.progress.begin("Playing", count)
+        return job.finish(_played(job, part))
 
 
-def _arranger(stored: Manifest | None, **settings: Any) -> Callable[[Iterable[StrategySpec]], Tournament]:
-    """`arrange` with these settings. One that is None is the stored run's, or else the default."""
-    given = {key: value for key, value in settings.items() if value is not None}
-    return functools.partial(arrange, **(with_stored_settings(given, stored) if stored else given))
+def _specs(strategies: Iterable[StrategySpec] | StrategySpec | None, job: Job[RunManifest]) -> Sequence[StrategySpec]:
+    if strategies is not None or not (job.folder and job.stored):
+        return as_specs(DEFAULT_STRATEGIES if strategies is None else strategies)
+    everyone, table = job.stored.strategies, job.stored.setup.schedule.table
+    return built_in_again(everyone, table or range(len(everyone)), job.folder, job.stored.resume_command(job.folder))
 
 
-def checked_folder(out: str | os.PathLike[str] | None, resume: bool) -> Path | None:
-    """The folder to write, refused before any work is done if it is taken."""
-    if out is None:
-        if resume:
-            raise InputError("To resume, name the run's folder with --out.")
-        return None
-    folder = user_path(out)
-    if resume and not is_empty(folder):
-        read_manifest(folder)
-    else:
-        refuse_occupied(folder)
-    return folder
+def _played(job: Job[RunManifest], part: Part) -> Results:
+    totals, kept = Totals.empty(part.tournament.setup), list[Chunk]()
+    keep = not job.folder and part.games <= KEPT_GAMES and not job.work.scheduler
 
+    def again() -> Iterable[Chunk]:
+        if job.folder:
+            from gofish_sim.storage.shards import Shards  # pyarrow is slow to load
+            from gofish_sim.storage.stream import stored_chunks
 
-def play_unsaved(tournament: Tournament, games: int, workers: Workers, progress: Progress) -> Results:
-    """Play whole rounds, and write nothing."""
-    keep = games <= KEPT_GAMES and not workers.scheduler
-    kept: list[Rows] = []
+            return stored_chunks(Shards(job.folder, job.runs[part.name]), [])
+        with Work(job.work.jobs, job.work.timeout) as work:
+            return kept or list(work.play(part.tournament, 0, totals.stop, keep_rows=True))
 
-    def chunks() -> Generator[Chunk, None, None]:
-        with contextlib.closing(workers.play(tournament, 0, games, keep_rows=keep)) as played:
-            for chunk in played:
-                kept.extend([] if chunk.rows is None else [chunk.rows])
-                progress.advance(chunk.stop - chunk.start)
-                yield chunk
-
-    def rows(totals: Totals) -> Iterable[Rows]:
-        if kept:
-            return kept
-        with Workers(workers.jobs, workers.timeout) as again:
-            return list(_rows_of(again.play(tournament, 0, totals.tally.games, keep_rows=True)))
-
-    return _collected(tournament, chunks(), lambda totals: Results(totals, games, lambda: rows(totals)))
-
-
-def play_into(
-    folder: Path, tournament: Tournament, games: int, workers: Workers, progress: Progress, *, resume: bool
-) -> Results:
-    """Play whole rounds into a folder whose lock is held, storing the manifest and the games but no report."""
-    from gofish_sim.storage.shards import Shards
-    from gofish_sim.storage.stream import completed_chunks, refuse_another_run, stored_chunks  # pyarrow is slow to load
-
-    manifest = Manifest.of(tournament, games)
-    if resume and not is_empty(folder):
-        refuse_another_run(folder, manifest, resume_command(folder, Manifest.read(folder)))
-        discard_report(folder, SPREADSHEETS)
-    else:
-        refuse_occupied(folder)
-    manifest.write(folder)
-    store = Shards(folder, manifest)
-    chunks = completed_chunks(tournament, store, workers, progress)
-    return _collected(
-        tournament, chunks, lambda totals: Results(totals, games, lambda: _rows_of(stored_chunks(store, [])), folder)
-    )
-
-
-def _collected(
-    tournament: Tournament, chunks: Generator[Chunk, None, None], results: Callable[[Totals], Results]
-) -> Results:
-    totals = Totals.empty(tournament.setup)
-    try:
-        with contextlib.closing(chunks):
-            for chunk in chunks:
-                totals += chunk
-    except KeyboardInterrupt:
-        raise Interrupted(results(totals) if totals.tally.games else None) from None
-    return results(totals)
-
-
-def _rows_of(chunks: Iterable[Chunk]) -> Iterator[Rows]:
-    return (chunk.rows for chunk in chunks if chunk.rows is not None)
+    job.so_far = lambda: Results(totals, part.games, again, job.folder) if totals.tally.games else None
+    with contextlib.closing(job.chunks(part, keep_rows=keep)) as chunks:
+        for chunk in chunks:
+            kept += [chunk] * keep
+            totals += chunk
+    return Results(totals, part.games, again, job.folder)

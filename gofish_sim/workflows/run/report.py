@@ -1,14 +1,15 @@
 """A tournament as the terminal shows it, and as its HTML report does."""
 
 import functools
-import shlex
 from pathlib import Path
 
 from gofish_sim.analysis.summary import Summary
 from gofish_sim.engine.setup import Setup
 from gofish_sim.reports.blocks import Block, Chart, Command, Excerpt, Heading, Paragraph
-from gofish_sim.reports.rules import rules_blocks, rules_name
-from gofish_sim.reports.text import counted, listed, percent
+from gofish_sim.reports.conditions import conditions, warnings
+from gofish_sim.reports.rules import rules_blocks
+from gofish_sim.reports.text import counted, listed
+from gofish_sim.shell import command_line
 from gofish_sim.workflows.run import tables
 from gofish_sim.workflows.run.findings import finding
 
@@ -65,29 +66,6 @@ def page(summary: Summary, setup: Setup, folder: Path) -> list[Block]:
     ]
 
 
-def conditions(games: int, setup: Setup) -> str:
-    rules = rules_name(setup.rules, setup.players)
-    return f"{counted(games, 'game')} of {rules}, {setup.players} players, seed {setup.seed}"
-
-
-def warnings(summary: Summary) -> list[Block]:
-    """What a reader must know before trusting the figures."""
-    texts = []
-    if stalled := summary["stalled_games"]:
-        texts.append(
-            f"{counted(stalled, 'game')} ({percent(summary['stalled_rate'], 2)}) stalled: still not over after "
-            f"{counted(summary['rules']['max_asks'], 'ask')}, and scored on the books laid by then."
-        )
-    if summary["partial"]:
-        planned = f"{summary['planned_games']:,}" if "planned_games" in summary else f"up to {summary['max_games']:,}"
-        texts.append(f"These results are partial: {summary['games']:,} of {planned} games.")
-    if damaged := summary.get("damaged_shards"):
-        texts.append(f"Left out because damaged or missing: {listed(damaged, 20)}.")
-    if skipped := summary.get("skipped"):
-        texts.append(f"Skipped as broken: {listed([each['name'] for each in skipped], 20)}.")
-    return [Paragraph(text, "warning") for text in texts]
-
-
 def _skipped(setup: Setup) -> list[Block]:
     reasons = [Excerpt(reason if reason.startswith(name) else f"{name}: {reason}") for name, reason in setup.skipped]
     return [Heading("Skipped strategies"), *reasons] if reasons else []
@@ -116,7 +94,7 @@ def _notable(summary: Summary, folder: Path) -> list[Block]:
     return [
         Command(
             f"{NOTABLE[name]}, {counted(asks[name], 'ask')}:" if name in asks else f"{NOTABLE[name]}:",
-            shlex.join(["gofish-sim", "replay", str(folder), str(game)]),
+            command_line("replay", str(folder), str(game)),
         )
         for name, game in summary["notable_games"].items()
         if game is not None
@@ -124,14 +102,14 @@ def _notable(summary: Summary, folder: Path) -> list[Block]:
 
 
 def _charts(summary: Summary) -> dict[str, Chart]:
-    from gofish_sim.reports import run_charts  # matplotlib takes a while to import
+    from gofish_sim.workflows.run import charts  # matplotlib takes a while to import
 
     captions = {
-        run_charts.win_rates: "Each strategy's win rate. An interval can be narrower than its dot.",
-        run_charts.head_to_head: "How often each strategy finishes ahead of each other one at the same table.",
-        run_charts.seat_advantage: "Each seat's win rate. Every strategy takes every seat equally often.",
-        run_charts.game_lengths: "How long games last. A turn is an unbroken run of asks by one player.",
-        run_charts.books: "How many books each strategy wins in a game.",
+        charts.win_rates: "Each strategy's win rate. An interval can be narrower than its dot.",
+        charts.head_to_head: "How often each strategy finishes ahead of each other one at the same table.",
+        charts.seat_advantage: "Each seat's win rate. Every strategy takes every seat equally often.",
+        charts.game_lengths: "How long games last. A turn is an unbroken run of asks by one player.",
+        charts.books: "How many books each strategy wins in a game.",
     }
     return {
         draw.__name__: Chart(draw.__name__, text, functools.partial(draw, summary)) for draw, text in captions.items()

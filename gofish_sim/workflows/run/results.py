@@ -10,10 +10,12 @@ import numpy as np
 from gofish_sim.analysis.standings import head_to_head_rows, standings_rows
 from gofish_sim.analysis.summary import Summary, summarize
 from gofish_sim.engine.rows import Rows, column_names
-from gofish_sim.engine.totals import Totals
+from gofish_sim.engine.totals import Chunk, Totals, chunk_of
+from gofish_sim.errors import RunError
 from gofish_sim.game.state import ENDINGS
 from gofish_sim.reports.blocks import Block
 from gofish_sim.reports.spreadsheet import Records
+from gofish_sim.storage.run_manifest import RunManifest
 from gofish_sim.workflows.results import Reported
 from gofish_sim.workflows.run import report
 
@@ -28,12 +30,12 @@ class Results(Reported):
         self,
         totals: Totals,
         planned: int,
-        rows: Callable[[], Iterable[Rows]],
+        chunks: Callable[[], Iterable[Chunk]],  # the games again, with their rows
         folder: Path | None = None,
         damaged: Sequence[str] = (),
     ) -> None:
         self.folder = folder
-        self._setup, self._tally, self._rows = totals.setup, totals.tally, rows
+        self._setup, self._tally, self._stop, self._chunks = totals.setup, totals.tally, totals.stop, chunks
         self._summary: Summary = summarize(totals.setup, totals.tally, planned)
         if damaged:
             self._summary["damaged_shards"] = list(damaged)
@@ -52,7 +54,7 @@ class Results(Reported):
 
         players = self._setup.players
         columns = column_names(players, self._setup.measures)
-        frame = pd.DataFrame(np.concatenate(list(self._rows())), columns=columns)
+        frame = pd.DataFrame(self._rows(), columns=columns)
         frame["ending"] = pd.Categorical.from_codes(frame["ending"] - 1, pd.Index(ENDINGS[1:]))
         won = frame.pop("winners").to_numpy()[:, None] >> np.arange(players) & 1
         for seat in range(players):
@@ -61,6 +63,22 @@ class Results(Reported):
             )
             frame[f"share_{seat}"] = won[:, seat] / won.sum(axis=1)
         return frame
+
+    def _rows(self) -> Rows:
+        """The rows behind the summary, held to its digest: they are read or played afresh, perhaps long afterwards."""
+        totals, found = Totals.empty(self._setup), []
+        for chunk in self._chunks():
+            if chunk.rows is not None and chunk.start < self._stop:
+                found.append(chunk.rows[: self._stop - chunk.start])
+                totals += chunk if chunk.stop <= self._stop else chunk_of(self._setup, chunk.start, found[-1])
+        if totals.tally.digest == self._tally.digest:
+            return np.concatenate(found)
+        if self.folder:
+            raise RunError(f"The games in {self.folder} have changed since these results were counted. Load it again.")
+        raise RunError(
+            "The games came out differently when played again to fill this table, so a strategy, or a file or a "
+            "global that it reads, has changed or does not repeat. Give run an `out` folder to keep every game."
+        )
 
     def _screen(self) -> list[Block]:
         return report.screen(self._summary, self._setup, self.folder)
@@ -75,3 +93,16 @@ class Results(Reported):
     def _spreadsheets(self) -> dict[str, Records]:
         sheets = {"standings.csv": standings_rows(self._summary), "head_to_head.csv": head_to_head_rows(self._summary)}
         return {name: rows for name, rows in sheets.items() if rows}
+
+
+def load_run(folder: Path) -> Results:
+    from gofish_sim.storage.shards import Shards  # pyarrow is slow to load
+    from gofish_sim.storage.stream import nothing_to_report, recounted, stored_chunks
+
+    manifest, damaged = RunManifest.read(folder), list[str]()
+    totals = recounted(shards := Shards(folder, manifest), damaged)
+    if not totals.tally.games:
+        raise nothing_to_report(
+            f"{folder} is a partial run with no whole round", damaged, manifest.resume_command(folder)
+        )
+    return Results(totals, manifest.games, lambda: stored_chunks(shards, []), folder, damaged)

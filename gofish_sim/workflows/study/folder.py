@@ -1,15 +1,13 @@
 """Opening a study's folder, whole or partial. No code stored in it is ever run."""
 
-import shlex
 from pathlib import Path
 
 from gofish_sim.analysis.summary import summarize
 from gofish_sim.errors import InputError
-from gofish_sim.reports.text import printable
 from gofish_sim.storage.files import is_empty
-from gofish_sim.storage.manifest import Manifest
+from gofish_sim.storage.run_manifest import RunManifest
 from gofish_sim.storage.shards import Shards
-from gofish_sim.storage.stream import recounted
+from gofish_sim.storage.stream import nothing_to_report, recounted
 from gofish_sim.workflows.study.analysis.summary import Played
 from gofish_sim.workflows.study.manifest import PlannedPart, StudyManifest
 from gofish_sim.workflows.study.results import StudyResults
@@ -19,9 +17,7 @@ def load_study(folder: Path) -> StudyResults:
     manifest, damaged = StudyManifest.read(folder), list[str]()
     played = {part.name: found for part in manifest.parts if (found := _recounted(folder / part.name, part, damaged))}
     if not any(cell.main.name in played for cell in manifest.cells):
-        lost = f" Damaged or missing: {', '.join(damaged[:5])}." if damaged else ""
-        command = printable(f"{manifest.command} --out {shlex.quote(str(folder))} --resume")
-        raise InputError(f"{folder} is a partial study with no cell to report.{lost} To resume: {command}")
+        raise nothing_to_report(f"{folder} is a partial study with no cell", damaged, manifest.resume_command(folder))
     return StudyResults(manifest, played, folder, damaged)
 
 
@@ -29,8 +25,8 @@ def _recounted(folder: Path, part: PlannedPart, damaged: list[str]) -> Played | 
     """One tournament's results, if it has a whole round."""
     if is_empty(folder):
         return None
-    manifest = Manifest.read(folder)
-    if manifest.run_id != part.run_id or manifest.setup.measures != part.name.startswith("cells"):
+    manifest = RunManifest.read(folder)
+    if manifest.run_id != part.run_id or bool(manifest.setup.measures) != part.name.startswith("cells"):
         raise InputError(f"{folder} holds a run that is not part of this study.")
     totals = recounted(Shards(folder, manifest), damaged)
     if not totals.tally.games:

@@ -27,7 +27,7 @@ class StudyResults(Reported):
     def __init__(
         self, manifest: StudyManifest, played: Mapping[str, Played], folder: Path | None, damaged: Sequence[str] = ()
     ) -> None:
-        self.folder, self._command = folder, manifest.command
+        self.folder, self._command = folder, manifest.command()
         self._summary = summarize_study(manifest, played)
         self._summary["findings"] = findings(self._summary)
         if damaged:

@@ -1,6 +1,5 @@
 """Tuning a strategy's numeric parameters with CMA-ES."""
 
-import contextlib
 import itertools
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,15 +12,13 @@ from gofish_sim.game.rules import Rules
 from gofish_sim.inputs import real, whole
 from gofish_sim.players.entrant import Entrant
 from gofish_sim.players.loading import StrategySpec, as_specs, load_entrants, load_one
-from gofish_sim.players.time_limit import loading_limit
 from gofish_sim.reports.progress_bar import progress_for
-from gofish_sim.storage.files import locked, refuse_occupied
-from gofish_sim.storage.manifest import write_manifest
-from gofish_sim.workers.pool import Workers
-from gofish_sim.workflows.run.command import checked_folder
+from gofish_sim.storage.files import refuse_occupied
+from gofish_sim.workers.pool import Work
+from gofish_sim.workflows.job import Job
 from gofish_sim.workflows.tune.optimizer import Search, with_effect
 from gofish_sim.workflows.tune.parameters import tunables_of
-from gofish_sim.workflows.tune.results import TuneResults
+from gofish_sim.workflows.tune.results import TuneManifest, TuneResults
 from gofish_sim.workflows.tune.scoring import Scoring
 
 DEFAULT_FIELD = ("memory", "counting")
@@ -51,25 +48,30 @@ def tune(
     measured on deals that the search never saw.
     """
     budget, count = read_games(games), whole("The number of generations", generations, 1, 10_000)
-    spread, seed, folder = real("The step", step, 1e-6, 100), read_seed(seed), checked_folder(out, resume=False)
-    workers = Workers(jobs, timeout, scheduler)
-    with loading_limit(workers.timeout):
+    spread, seed = real("The step", step, 1e-6, 100), read_seed(seed)
+    with Job(TuneManifest, out, False, Work(jobs, timeout, scheduler, progress_for(progress))) as job:
         start, field = load_one(strategy), load_entrants(as_specs(against))
-    tunables = tunables_of(start, [only] if isinstance(only, str) else only)
-    tables = _tables(start, field, rules, switches, players)
-    question = {
-        "strategy": start.spec,
-        "against": [each.label for each in field],
-        "settings": [{"players": table.players, "rules": table.rules.to_dict()} for table in tables[:: len(field)]],
-        "seed": seed,
-    }
-    with progress_for(progress) as listener, workers:
-        scoring = Scoring(tables, workers, listener)
-        with locked(folder) if folder else contextlib.nullcontext():
-            active = tunables if only else with_effect(scoring, start, tunables, seed, budget)
-            answer = Search(scoring, start, active, seed, count, budget).run(spread)
-            idle = [tunable.name for tunable in tunables if tunable not in active]
-            return _saved(TuneResults(question | answer | {"without_effect": idle}, folder))
+        tunables = tunables_of(start, [only] if isinstance(only, str) else only)
+        tables = _tables(start, field, rules, switches, players)
+        question = {
+            "strategy": start.spec,
+            "against": [each.label for each in field],
+            "settings": [{"players": each.players, "rules": each.rules.to_dict()} for each in tables[:: len(field)]],
+            "seed": seed,
+        }
+        scoring = Scoring(tables, job.work)
+        job.lock()
+        active = tunables if only else with_effect(scoring, start, tunables, seed, budget)
+        answer = Search(scoring, start, active, seed, count, budget).run(spread)
+        idle = [each.name for each in tunables if each not in active]
+        results = TuneResults(question | answer | {"without_effect": idle}, job.folder)
+        try:
+            if job.folder:
+                refuse_occupied(job.folder, ours=True)
+                TuneManifest(results.to_dict()).write(job.folder)
+            return job.finish(results)
+        except (InputError, RunError) as error:
+            raise RunError(f"{error} The tuned strategy is {results.strategy}") from None
 
 
 def _tables(
@@ -90,14 +92,3 @@ def _tables(
         replace(each, table=(0, *[1] * (each.players - 1)), deck_names=("on trial", each.entrants[1].strategy.name))
         for each in pairs
     ]
-
-
-def _saved(results: TuneResults) -> TuneResults:
-    if folder := results.folder:
-        try:
-            refuse_occupied(folder)
-            write_manifest(folder, "tune", {"summary": results.to_dict()})
-            results._write_report()
-        except (InputError, RunError) as error:
-            raise RunError(f"{error} The tuned strategy is {results.strategy}") from None
-    return results

@@ -1,10 +1,10 @@
 """A tuning's tables, learning curve and finding."""
 
-import shlex
 from typing import TYPE_CHECKING, Any
 
 from gofish_sim.reports.blocks import Block, Chart, Command, Heading, Paragraph, TextTable
 from gofish_sim.reports.text import counted, interval, listed, number, percent
+from gofish_sim.shell import pasteable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -69,7 +69,7 @@ def _finding(summary: Summary) -> list[Block]:
         )
     else:
         verdict = f"Tuning made no clear difference on fresh deals: {change}. More --games would sharpen it."
-    return [Command("The tuned strategy:", shlex.quote(summary["tuned"])), Paragraph(verdict, "finding")]
+    return [Command("The tuned strategy:", pasteable(summary["tuned"])), Paragraph(verdict, "finding")]
 
 
 def _curve_chart(summary: Summary) -> "Figure":

@@ -9,15 +9,15 @@ import joblib
 import numpy as np
 from numpy.typing import NDArray
 
+from gofish_sim.engine.player import prepare
 from gofish_sim.engine.rows import SEATS, WINNERS, Rows
 from gofish_sim.engine.totals import Chunk
 from gofish_sim.engine.tournament import Tournament
-from gofish_sim.engine.watchdog import play_chunk, prepare
+from gofish_sim.engine.watchdog import play_chunk
 from gofish_sim.errors import RunError
 from gofish_sim.players.entrant import Entrant
 from gofish_sim.workers.chunk_queue import quietly_closed
-from gofish_sim.workers.pool import Workers
-from gofish_sim.workers.progress import Progress
+from gofish_sim.workers.pool import Work
 
 MOST_AT_ONCE = 2**16
 
@@ -25,8 +25,8 @@ MOST_AT_ONCE = 2**16
 class Scoring:
     """Each of `tables` seats the strategy on trial once, as its first entrant."""
 
-    def __init__(self, tables: Sequence[Tournament], workers: Workers, progress: Progress) -> None:
-        self.tables, self.workers, self.progress = tables, workers, progress
+    def __init__(self, tables: Sequence[Tournament], work: Work) -> None:
+        self.tables, self.work, self.progress = tables, work, work.progress
         self.players = [prepare(table) for table in tables]
         self.games_per_round = sum(table.players for table in tables)
 
@@ -38,7 +38,7 @@ class Scoring:
     def rows(self, settings: Sequence[Entrant], seed: int, rounds: int) -> Iterator[Rows]:
         """The games of each setting at each table. There are few in each, so a thread takes them all."""
         trials = [(setting, number) for setting in settings for number in range(len(self.tables))]
-        on_threads = not self.workers.scheduler and all(each.code for players in self.players for each in players)
+        on_threads = not self.work.scheduler and all(each.code for players in self.players for each in players)
         cancelled = threading.Event()
 
         def play(setting: Entrant, number: int) -> Rows:
@@ -47,11 +47,11 @@ class Scoring:
             games = rounds * table.players
             if on_threads:
                 return _joined(self._on_this_thread(table, number, games, cancelled))
-            with contextlib.closing(self.workers.play(table, 0, games, keep_rows=True)) as chunks:
+            with contextlib.closing(self.work.play(table, 0, games, keep_rows=True)) as chunks:
                 return _joined(chunks)
 
         try:
-            jobs = self.workers.jobs if on_threads else 1
+            jobs = self.work.jobs if on_threads else 1
             parallel = joblib.Parallel(jobs, "threading", return_as="generator", batch_size=1)
             with quietly_closed(parallel(joblib.delayed(play)(*each) for each in trials)) as played:
                 for rows in played:
@@ -67,7 +67,7 @@ class Scoring:
         players, start = [first.playing_as(table.entrants[0]), *others], 0
         while start < games:
             stop = min(games, start + MOST_AT_ONCE)
-            chunk = play_chunk(table, players, start, stop, True, self.workers.timeout, cancelled)
+            chunk = play_chunk(table, players, start, stop, True, self.work.timeout, cancelled)
             if isinstance(chunk, RunError):
                 raise chunk
             start = chunk.stop

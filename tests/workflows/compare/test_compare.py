@@ -13,17 +13,12 @@ from commands import invoke, invoke_json
 from long_runs import python_bot, stored_games
 
 import gofish_sim
+from gofish_sim.engine.player import prepare
 from gofish_sim.engine.table import Table
 from gofish_sim.engine.totals import chunk_of
 from gofish_sim.engine.tournament import arrange
-from gofish_sim.engine.watchdog import prepare
 from gofish_sim.workers.progress import Progress
 from gofish_sim.workflows.compare.evidence import Duel, follow
-
-
-@pytest.fixture
-def no_report(monkeypatch):
-    monkeypatch.setattr(gofish_sim.Comparison, "_write_report", lambda self: None)
 
 
 def last_sentence(result):
@@ -95,7 +90,7 @@ def test_a_single_round_gives_a_finite_interval_and_a_chart():
     assert len(list(Path("results").glob("compare-*/charts/narrowing.*"))) == 2
 
 
-def test_against_seats_each_in_turn_on_the_same_deals(no_report):
+def test_against_seats_each_in_turn_on_the_same_deals(no_reports):
     comparison = gofish_sim.compare("counting", "random", against=["memory", "random"], players=4, out="out")
     a, b = (gofish_sim.load(f"out/{side}").standings for side in "ab")
     assert list(a["name"]) == ["counting", "memory", "random#2", "memory#2"] and b["name"][0] == "random"
@@ -132,7 +127,7 @@ def test_the_report_is_rebuilt_and_its_command_makes_the_comparison_again():
 
 
 @pytest.mark.parametrize("against", [None, "random"])
-def test_an_interrupted_comparison_is_partial_and_resumes_exactly(no_report, monkeypatch, against):
+def test_an_interrupted_comparison_is_partial_and_resumes_exactly(no_reports, monkeypatch, against):
     class CtrlC(Progress):
         played = 0
 
@@ -151,7 +146,7 @@ def test_an_interrupted_comparison_is_partial_and_resumes_exactly(no_report, mon
     assert compare(out="out", resume=True).to_dict() == compare().to_dict() == gofish_sim.load("out").to_dict()
 
 
-def test_resume_goes_further_but_refuses_any_other_change(no_report):
+def test_resume_goes_further_but_refuses_any_other_change(no_reports):
     gofish_sim.compare("counting", "memory", games=1000, margin="1%", out="out")
     for change, words in [
         ({"seed": 1}, "the seed was 0, now 1"),
@@ -166,7 +161,7 @@ def test_resume_goes_further_but_refuses_any_other_change(no_report):
 
 
 @pytest.mark.parametrize("change", [{"runs": ["..", "x"]}, {"margin": "wide"}, {"games": None}])
-def test_a_damaged_manifest_is_refused(no_report, change):
+def test_a_damaged_manifest_is_refused(no_reports, change):
     gofish_sim.compare("random", "memory", games=10, out="out")
     manifest = Path("out/manifest.json")
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | change))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from commands import invoke, invoke_json
+from folders import without_reports
 from generated import seeds, variants
 from hypothesis import given, settings
 from referee import Referee
@@ -13,14 +14,12 @@ from twins import told_twice
 
 import gofish_sim
 from gofish_sim.storage import shards as store
-from gofish_sim.workflows.run.results import Results
 
 
 @pytest.fixture(scope="module", autouse=True)
 def no_reports():
     """Drawing a run's charts takes far longer than playing it, and a replay reads none of them."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Results, "_write_report", lambda results: None)
+    with without_reports():
         yield
 
 

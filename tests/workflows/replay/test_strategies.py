@@ -9,7 +9,6 @@ import pytest
 from commands import GOFISH, invoke, invoke_json
 
 import gofish_sim
-from gofish_sim.workflows.run.results import Results
 
 BOT = """
 import pathlib
@@ -24,9 +23,7 @@ def {name}(view, mind, rng):
 """
 
 
-@pytest.fixture(autouse=True)
-def no_reports(monkeypatch):
-    monkeypatch.setattr(Results, "_write_report", lambda results: None)
+pytestmark = pytest.mark.usefixtures("no_reports")
 
 
 def write_bot(file, pick="mind.place", place=0, name="bot"):

@@ -9,19 +9,11 @@ from gofish_sim.errors import InputError
 from gofish_sim.game.rules import SWITCHES, spelled
 from gofish_sim.players.entrant import Entrant
 from gofish_sim.players.loading import built_ins
+from gofish_sim.workflows.job import Part
 from gofish_sim.workflows.study.design.axes import Settings
 from gofish_sim.workflows.study.design.plan import Design
 
 SKILL_SHARE, FEWEST_SKILL_GAMES = 4, 2_000
-
-
-@dataclass(frozen=True)
-class Part:
-    """One tournament of a study. `name` is its folder within the study's."""
-
-    name: str
-    tournament: Tournament
-    games: int
 
 
 @dataclass(frozen=True)

@@ -185,9 +185,7 @@ def heat_maps(surface: Surface) -> Figure:
             axes.tick_params(axis="x", labelrotation=25, labelrotation_mode="xtick")
     _label_edges(figure, grid, printable(across), printable(down))
     label = f"{surface.label}; 95% intervals reach at most \N{PLUS-MINUS SIGN}{reach:.2g}"
-    figure.colorbar(image, ax=grid, location="bottom", label=label, aspect=45, fraction=0.08).manifest.set_visible(
-        False
-    )
+    figure.colorbar(image, ax=grid, location="bottom", label=label, aspect=45, fraction=0.08).outline.set_visible(False)
     return figure
 
 

@@ -171,5 +171,5 @@ def _rules(summary: Summary) -> list[Block]:
     return [
         Paragraph(f"The cells start from {listed(values['name'])}, and between them take these values."),
         TextTable("", ["Switch", "Values", "Meaning"], rows, text_columns=3),
-        Paragraph(f"Where the sources are silent, we assume the following. {' '.join(assumed)}"),
+        Paragraph(f"We assume the following. {' '.join(assumed)}"),
     ]

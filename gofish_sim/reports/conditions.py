@@ -1,0 +1,30 @@
+"""The conditions that games were played under, and what a reader must know before trusting their figures."""
+
+from gofish_sim.analysis.summary import Summary
+from gofish_sim.engine.setup import Setup
+from gofish_sim.reports.blocks import Block, Paragraph
+from gofish_sim.reports.rules import rules_name
+from gofish_sim.reports.text import counted, listed, percent
+
+
+def conditions(games: int, setup: Setup) -> str:
+    rules = rules_name(setup.rules, setup.players)
+    return f"{counted(games, 'game')} of {rules}, {setup.players} players, seed {setup.seed}"
+
+
+def warnings(summary: Summary) -> list[Block]:
+    """What a reader must know before trusting the figures."""
+    texts = []
+    if stalled := summary["stalled_games"]:
+        texts.append(
+            f"{counted(stalled, 'game')} ({percent(summary['stalled_rate'], 2)}) stalled: still not over after "
+            f"{counted(summary['rules']['max_asks'], 'ask')}, and scored on the books laid by then."
+        )
+    if summary["partial"]:
+        planned = f"{summary['planned_games']:,}" if "planned_games" in summary else f"up to {summary['max_games']:,}"
+        texts.append(f"These results are partial: {summary['games']:,} of {planned} games.")
+    if damaged := summary.get("damaged_shards"):
+        texts.append(f"Left out because damaged or missing: {listed(damaged, 20)}.")
+    if skipped := summary.get("skipped"):
+        texts.append(f"Skipped as broken: {listed([each['name'] for each in skipped], 20)}.")
+    return [Paragraph(text, "warning") for text in texts]
