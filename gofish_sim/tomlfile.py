@@ -45,14 +45,8 @@ def decoded(path: Path, data: bytes) -> str:
     """Text from UTF-8, UTF-16, UTF-32 or Windows' Western encoding, with plain line ends."""
     import charset_normalizer
 
-    readings = list(
-        map(
-            str,
-            charset_normalizer.from_bytes(
-                data, cp_isolation=_ENCODINGS, threshold=math.inf, language_threshold=math.inf
-            ),
-        )
-    )
+    matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
+    readings = [str(each) for match in matches for each in (match, *match.submatch)]
     if not readings:
         raise InputError(f"{path} is not a text file. Save it as UTF-8.")
     text = max(readings, key=lambda text: len(re.findall("[ -~]", text)) / (len(text) + 1))  # TOML is mostly ASCII

@@ -1,4 +1,4 @@
-"""Playing one chunk of a tournament under watch. This is the task that every kind of worker runs."""
+"""Playing a table's games under watch, so that one that never ends can be given up on."""
 
 import ctypes
 import functools
@@ -7,34 +7,17 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Sequence
 
 from gofish_sim.engine.failures import strategy_error
-from gofish_sim.engine.player import Player
 from gofish_sim.engine.table import Table
 from gofish_sim.engine.threads import off_main_thread
 from gofish_sim.engine.totals import Chunk, chunk_of
-from gofish_sim.engine.tournament import Tournament
 from gofish_sim.errors import RunError
 from gofish_sim.game.loop import Ask
-
-LONGEST_CHUNK_SECONDS = 0.75
 
 
 class _Stuck(Exception):
     pass
-
-
-def play_chunk(
-    tournament: Tournament,
-    players: Sequence[Player],
-    start: int,
-    stop: int,
-    keep_rows: bool,
-    timeout: float,
-    cancelled: threading.Event | None = None,
-) -> Chunk | RunError:
-    return play_table(Table(tournament, players, start, stop), keep_rows, timeout, LONGEST_CHUNK_SECONDS, cancelled)
 
 
 def play_table(

@@ -6,10 +6,10 @@ import pickle
 import sys
 from dataclasses import replace
 
+from gofish_sim.engine.chunks import play_chunk
 from gofish_sim.engine.player import Player, prepare
 from gofish_sim.engine.totals import Chunk
 from gofish_sim.engine.tournament import Tournament
-from gofish_sim.engine.watchdog import play_chunk
 from gofish_sim.errors import InputError, RunError
 from gofish_sim.players.entrant import unpacked
 

@@ -9,10 +9,10 @@ from typing import Self
 
 import joblib
 
+from gofish_sim.engine.chunks import play_chunk
 from gofish_sim.engine.player import Player, prepare
 from gofish_sim.engine.totals import Chunk
 from gofish_sim.engine.tournament import Tournament
-from gofish_sim.engine.watchdog import play_chunk
 from gofish_sim.inputs import real, whole
 from gofish_sim.players.time_limit import loading_limit
 from gofish_sim.workers.chunk_queue import ChunkQueue

@@ -11,7 +11,7 @@ from long_runs import python_bot, wait_until
 
 import gofish_sim
 from gofish_sim import legal_asks, strategy
-from gofish_sim.engine import watchdog as chunks
+from gofish_sim.engine import chunks
 from gofish_sim.engine.match import Match
 from gofish_sim.engine.player import prepare
 from gofish_sim.engine.totals import Chunk

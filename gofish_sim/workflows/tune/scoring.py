@@ -9,11 +9,11 @@ import joblib
 import numpy as np
 from numpy.typing import NDArray
 
+from gofish_sim.engine.chunks import play_chunk
 from gofish_sim.engine.player import prepare
 from gofish_sim.engine.rows import SEATS, WINNERS, Rows
 from gofish_sim.engine.totals import Chunk
 from gofish_sim.engine.tournament import Tournament
-from gofish_sim.engine.watchdog import play_chunk
 from gofish_sim.errors import RunError
 from gofish_sim.players.entrant import Entrant
 from gofish_sim.workers.chunk_queue import quietly_closed
