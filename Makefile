@@ -2,13 +2,19 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint bench findings clean
+.PHONY: run test quick lint bench findings clean
 
 run: $(VENV)/.installed  ## Play a million games and write the report; pass options as ARGS="..."
 	$(BIN)/gofish-sim run $(ARGS)
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
+
+QUICK := tests/game/test_rules.py tests/game/test_referee.py tests/engine tests/analysis tests/reports tests/storage \
+	tests/release/test_surface.py tests/workflows/test_job.py tests/workflows/replay tests/workflows/tune
+
+quick: $(VENV)/.installed-dev  ## The rules, the pinned games, storage and the public surface
+	$(BIN)/pytest -n auto --dist worksteal $(QUICK) $(ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

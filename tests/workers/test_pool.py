@@ -17,7 +17,7 @@ from gofish_sim.engine.player import prepare
 from gofish_sim.engine.totals import Chunk
 from gofish_sim.engine.tournament import arrange
 from gofish_sim.errors import RunError
-from gofish_sim.workers import chunk_queue as agenda
+from gofish_sim.workers import chunk_queue
 from gofish_sim.workers.pool import Work
 
 THREE = ("random", "memory", "counting")
@@ -39,7 +39,7 @@ def rows_of(tournament, games, jobs=1):
 @pytest.mark.parametrize(("jobs", "chunk"), [(2, 2**16), (3, 2**16), (1, 997), (3, 64), (2, 5)])
 def test_rows_do_not_depend_on_workers_or_chunks(jobs, chunk, monkeypatch):
     plain = gofish_sim.run(THREE, games=10_007, jobs=1)
-    monkeypatch.setattr(agenda, "MAX_CHUNK", chunk)
+    monkeypatch.setattr(chunk_queue, "MAX_CHUNK", chunk)
     split = gofish_sim.run(THREE, games=10_007, jobs=jobs)
     assert split.games.equals(plain.games) and split.to_dict() == plain.to_dict()
 
@@ -93,7 +93,7 @@ def test_short_chunks_are_finished_in_order_and_the_earliest_failure_is_raised()
 
     played = []
     with pytest.raises(RunError, match="game 900"):
-        played.extend(agenda.Agenda(0, 1000, 6, keep_rows=False).played(task, "threading", lambda: 3))
+        played.extend(chunk_queue.ChunkQueue(0, 1000, 6, keep_rows=False).played(task, "threading", lambda: 3))
     assert [chunk.start for chunk in played] == [0, *(chunk.stop for chunk in played[:-1])]
     assert played[-1].stop > 900 - 7
 
@@ -105,11 +105,11 @@ def test_workers_do_not_run_far_ahead_of_a_slow_reader():
         started.append(first)
         return Chunk(first, last, None, None, None, None, seconds=0.01)
 
-    played = agenda.Agenda(0, 10**9, 1, keep_rows=True).played(task, "threading", lambda: 2)
+    played = chunk_queue.ChunkQueue(0, 10**9, 1, keep_rows=True).played(task, "threading", lambda: 2)
     next(played)
     time.sleep(0.3)
     played.close()
-    assert len(started) <= 2 * agenda.CHUNKS_AHEAD + 1
+    assert len(started) <= 2 * chunk_queue.CHUNKS_AHEAD + 1
 
 
 def test_a_python_strategy_that_timed_out_does_not_run_on():

@@ -18,7 +18,7 @@ from gofish_sim.game.rules import SWITCHES
 from gofish_sim.workflows.study.design.grid import lay_out
 from gofish_sim.workflows.study.design.plan import read_design
 from gofish_sim.workflows.study.design.request import KEYS, read_request
-from gofish_sim.workflows.study.manifest import Outline
+from gofish_sim.workflows.study.manifest import StudyManifest
 
 RULES = 'base = "solitaire365"\nname = "Caf\u00e9 rules"\nplayers = [2, 5]\nlucky_draw = true\nmax_asks = 2000\n'
 AS_SAVED = {
@@ -41,7 +41,7 @@ AS_SAVED = {
 
 
 def outline_of(text):
-    return Outline.of(lay_out(read_design(read_request(saved(text)))), "")
+    return StudyManifest.of(lay_out(read_design(read_request(saved(text)))), [])
 
 
 @pytest.mark.parametrize("change", AS_SAVED.values(), ids=AS_SAVED)
@@ -162,7 +162,7 @@ def test_any_file_gives_a_study_or_a_message(text):
     with contextlib.suppress(InputError):
         outline = outline_of(text)
         outline.write(Path())
-        assert Outline.read(Path()) == outline
+        assert StudyManifest.read(Path()) == outline
 
 
 def test_a_file_gives_built_ins_their_usual_labels():

@@ -92,7 +92,7 @@ def test_regaining_the_lead_is_no_change_and_being_level_is_not_trailing():
 )
 def test_skill_is_zero_for_an_even_share_and_one_for_every_win(winners, expected):
     tournament = arrange(["counting", "random", "random"], table=True)
-    rows, columns = batch_rows(tournament, 3), column_names(3, False)
+    rows, columns = batch_rows(tournament, 3), column_names(3, ())
     for row, winner in zip(rows, winners, strict=True):
         strong = row[columns.index("strategy_0") :].tolist().index(0)
         seats = {"s": [strong], "r": [(strong + 1) % 3], "t": [strong, (strong + 1) % 3]}[winner]
@@ -102,15 +102,17 @@ def test_skill_is_zero_for_an_even_share_and_one_for_every_win(winners, expected
 
 def counted_naively(match, switches, players):
     game, choices = Referee(switches, players, match.deck), 0
-    scores = [game.book_counts()]
+    scores, sizes = [game.book_counts()], [match.game.hand_sizes[:players]]
     while not game.over:
         choices += len(game.legal_asks())
         game.ask(*match.step())
         scores.append(game.book_counts())
+        sizes.append(match.game.hand_sizes[:players])
     leaders = [np.argmax(books) for books in scores if books.count(max(books)) == 1]
     half = scores[len(game.asks) // 2]
     trailed = all(half[seat] < max(half) for seat in game.winners())
-    return [sum(got > 0 for *_, got in game.asks), choices, np.count_nonzero(np.diff(leaders)), trailed]
+    sat_out = sum(not np.any(sizes[ask:], axis=0).all() for ask in range(len(game.asks)))
+    return [sum(got > 0 for *_, got in game.asks), choices, np.count_nonzero(np.diff(leaders)), trailed, sat_out]
 
 
 @pytest.mark.parametrize(
