@@ -88,7 +88,7 @@ def proportion(moments: Sequence[int], per_deal: float, whole: int = 1, risk: fl
     return Estimate(rate, low, high, error if rounds >= MIN_ROUNDS and error > 0 else half / z, rounds)
 
 
-def mean(moments: Sequence[int], most: float) -> Estimate:
+def mean(moments: Sequence[int], most: float, risk: float = 0.05) -> Estimate:
     """The mean of something from 0 to `most`, with Student's interval. One round says nothing, so gives that range.
 
     Rounds that are all alike do not prove that every round would be, so the interval allows for unseen extremes.
@@ -98,9 +98,9 @@ def mean(moments: Sequence[int], most: float) -> Estimate:
         return Estimate(x / n if n else None, 0.0, float(most), most / 2, rounds)
     error = standard_error(moments)
     if error == 0:
-        unseen = 1 - 0.025 ** (1 / rounds)  # the largest share of other rounds that could well have been missed
+        unseen = 1 - (risk / 2) ** (1 / rounds)  # the largest share of other rounds that could well have been missed
         return Estimate(x / n, x / n * (1 - unseen), x / n + unseen * (most - x / n), 0.0, rounds)
-    half = t_quantile(0.975, rounds - 1) * error
+    half = t_quantile(1 - risk / 2, rounds - 1) * error
     return Estimate(x / n, max(0.0, x / n - half), min(float(most), x / n + half), error, rounds)
 
 

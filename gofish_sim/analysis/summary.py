@@ -47,12 +47,12 @@ def named(name: str, estimate: Estimate) -> dict[str, Any]:
     return {name: estimate.value, f"{name}_ci": estimate.interval}
 
 
-def win_rate(setup: Setup, tally: Tally, entrant: int) -> Estimate:
-    return proportion(tally.entrant_ratio(entrant), setup.players, WHOLE_WIN)
+def win_rate(setup: Setup, tally: Tally, entrant: int, risk: float = 0.05) -> Estimate:
+    return proportion(tally.entrant_ratio(entrant), setup.players, WHOLE_WIN, risk)
 
 
-def seat_win_rate(setup: Setup, tally: Tally, seat: int) -> Estimate:
-    return proportion(tally.seat_ratio(seat), setup.players if len(setup.labels) > 1 else 1, WHOLE_WIN)
+def seat_win_rate(setup: Setup, tally: Tally, seat: int, risk: float = 0.05) -> Estimate:
+    return proportion(tally.seat_ratio(seat), setup.players if len(setup.labels) > 1 else 1, WHOLE_WIN, risk)
 
 
 def quantiles(histogram: Sequence[int]) -> dict[str, int]:
