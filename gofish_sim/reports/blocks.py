@@ -35,6 +35,13 @@ class Excerpt:
 
 
 @dataclass(frozen=True)
+class Steps:
+    """A numbered list."""
+
+    items: Sequence[str]
+
+
+@dataclass(frozen=True)
 class TextTable:
     """The first `text_columns` hold words, which may wrap; the others hold numbers, which are aligned right."""
 
@@ -43,6 +50,7 @@ class TextTable:
     rows: Sequence[Sequence[str]]
     note: str = ""
     text_columns: int = 1
+    folded: bool = False  # a page shows only its title until that is clicked
 
 
 @dataclass(frozen=True)
@@ -54,4 +62,4 @@ class Chart:
     draw: Callable[[], "Figure"]
 
 
-Block = Heading | Paragraph | Command | Excerpt | TextTable | Chart
+Block = Heading | Paragraph | Command | Excerpt | Steps | TextTable | Chart

@@ -18,12 +18,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from gofish_sim.reports.paths import without_paths
+from gofish_sim.reports.text import LABEL_WIDTH as LABEL_WIDTH
 from gofish_sim.reports.text import printable, shortened
 from gofish_sim.storage.files import write_file
 
 WIDTH = 6.5  # inches: the text of a page
+NARROW = 5.2  # the widest chart that a phone shows whole; a wider one scrolls sideways there
 DPI, MOST_PIXELS = 200, 6000
-LABEL_WIDTH = 32
 INK, GREY, NEUTRAL = "#1c2126", "#6b737c", "#56708a"  # NEUTRAL is for data that belongs to no one strategy
 # Okabe and Ito's colours, then Paul Tol's. No twenty colours suit every eye, so a chart must also name what it draws.
 PALETTE = (
@@ -62,7 +64,8 @@ def marker(strategy: int) -> str:
 
 def new_figure(title: str, height: float = 3.6, width: float = WIDTH) -> Figure:
     figure = Figure(figsize=(width, height), layout="constrained")
-    figure.suptitle(textwrap.fill(printable(title), int(9 * width)))  # matplotlib's own wrapping reads $x$ as maths
+    lines = textwrap.fill(printable(without_paths(title)), int(9 * width))  # matplotlib's wrapping reads $x$ as maths
+    figure.suptitle(lines)
     return figure
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import functools
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -14,7 +15,7 @@ from gofish_sim.reports.text import printable
 
 def page(blocks: Sequence[Block], svgs: Mapping[str, bytes]) -> str:
     """A page whose title is its first block, a heading. `svgs` holds each chart's picture, by name."""
-    images = {name: f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}" for name, svg in svgs.items()}
+    images = {name: _image(svg) for name, svg in svgs.items()}
     template = _templates().get_template("page.html")
     return template.render(title=blocks[0], blocks=blocks[1:], images=images, version=gofish_sim.__version__)
 
@@ -22,6 +23,11 @@ def page(blocks: Sequence[Block], svgs: Mapping[str, bytes]) -> str:
 def fragment(blocks: Sequence[Block]) -> str:
     """Blocks with no charts and no style sheet, which take on the look of the notebook around them."""
     return _templates().get_template("notebook.html").render(blocks=blocks)
+
+
+def _image(svg: bytes) -> dict[str, Any]:
+    points = float(re.findall(rb'width="([\d.]+)pt"', svg)[0])
+    return {"source": f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}", "points": round(points)}
 
 
 @functools.cache

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from gofish_sim.reports.blocks import Block, Chart, Command, Excerpt, Heading, Paragraph, TextTable
+from gofish_sim.reports.blocks import Block, Chart, Command, Excerpt, Heading, Paragraph, Steps, TextTable
 from gofish_sim.reports.text import printable
 
 STYLES = {"plain": "", "note": "dim", "warning": "bold yellow", "finding": "bold"}
@@ -33,6 +33,11 @@ def show(console: Console, blocks: Iterable[Block]) -> None:
                 console.print(_text(f"  {text}", "cyan"), soft_wrap=True)
             case Excerpt(text):
                 console.print(Text(printable(text, keep="\n")), soft_wrap=True)
+            case Steps(items):
+                grid = Table.grid(padding=(0, 1))
+                for number, item in enumerate(items, 1):
+                    grid.add_row(Text(f"{number}.", justify="right"), _text(item))
+                console.print(grid)
             case TextTable():
                 _show_table(console, block)
 

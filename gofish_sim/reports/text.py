@@ -1,10 +1,15 @@
 """Users' text and our numbers, made fit to show. What we add is ASCII, so that any terminal can print it."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
+from gofish_sim.reports.paths import distinct_tails, without_paths
+
 MISSING = "-"
+LABEL_WIDTH = 32
+_FILE = re.compile(r"(.*?\.py)((?:[:#].*)?)", re.IGNORECASE | re.DOTALL)  # then any function, parameters and number
 _UNSAFE_CATEGORIES = ("Cc", "Cs", "Zl", "Zp")
 _UNSAFE = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\ufffe\uffff"  # they reorder a line, or break XML
 
@@ -17,17 +22,37 @@ def printable(text: str, keep: str = "") -> str:
     return "".join(ascii(c)[1:-1] if c in unsafe else c for c in text)
 
 
+def display_names(labels: Sequence[str]) -> list[str]:
+    """Entrants' labels as tables and charts show them: short, distinct, and with no folder that is not needed."""
+    files = {label: found for label in labels if (found := _FILE.fullmatch(label))}
+    tails = dict(zip(files, distinct_tails([found[1] for found in files.values()]), strict=True))
+    names = [tails[label] + files[label][2] if label in files else label for label in labels]
+    return shortened(names if len(set(names)) == len(set(labels)) else labels, LABEL_WIDTH)
+
+
 def shortened(labels: Sequence[str], width: int) -> list[str]:
-    """Printable labels of at most `width` characters, cut in the middle, and numbered if that makes two alike."""
-
-    def cut(text: str, room: int) -> str:
-        return text if len(text) <= room else f"{text[: (room - 3) // 3]}...{text[(room - 3) // 3 + 3 - room :]}"
-
-    whole = [printable(label) for label in labels]
-    short = [cut(label, width) for label in whole]
-    if len(set(short)) == len(set(whole)):
+    """Printable labels of at most `width` characters, which keep what tells them apart, or failing that get numbers."""
+    whole = [printable(without_paths(label)) for label in labels]
+    if len(set(whole)) < len(set(labels)):
+        whole = [printable(tail) for tail in distinct_tails(labels)]
+    short = [_cut(label, width, whole) for label in whole]
+    if len(set(short)) == len(set(labels)):
         return short
-    return [f"{n}: {cut(label, width - len(f'{n}: '))}" for n, label in enumerate(whole, 1)]
+    return [f"{n}: {_cut(label, width - len(f'{n}: '), [])}" for n, label in enumerate(whole, 1)]
+
+
+def _cut(label: str, width: int, among: Sequence[str]) -> str:
+    """A label without its middle or, if another would then read the same, with only the part where they differ."""
+    if len(label) <= width:
+        return label
+    others, kept = set(among) - {label}, width - 3
+    for size in (kept // 3, kept - kept // 3, kept, 0):
+        head, tail = label[:size], label[len(label) - kept + size :]
+        if not any(each.startswith(head) and each.endswith(tail) for each in others):
+            return f"{head}...{tail}"
+    alike = max(n for n in range(len(label) + 1) if any(each.startswith(label[:n]) for each in others))
+    start = max(alike - kept // 3, 0)
+    return f"...{label[start : start + kept - 3]}..."
 
 
 def number(value: float | None, decimals: int = 0, *, signed: bool = False) -> str:

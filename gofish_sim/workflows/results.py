@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from gofish_sim.reports.blocks import Block, Chart
+from gofish_sim.reports.paths import publishable
 from gofish_sim.reports.spreadsheet import Records, to_csv
 from gofish_sim.reports.terminal import as_text
 from gofish_sim.storage.files import to_json, write_file
@@ -59,6 +60,6 @@ class Reported(Shown):
 
         from gofish_sim.reports import figures, html  # matplotlib takes a while to import
 
-        blocks, charts = self._page(), self.folder / "charts"
+        blocks, charts = publishable(self._page(), self.folder), self.folder / "charts"
         svgs = {each.name: figures.save(each.draw, charts, each.name) for each in blocks if isinstance(each, Chart)}
         write_file(self.folder / "report.html", html.page(blocks, svgs))

@@ -1,11 +1,14 @@
 """Formatting that every report shares."""
 
+from pathlib import Path
+
 import pytest
 
 from gofish_sim.reports.blocks import Command, TextTable
+from gofish_sim.reports.paths import publishable
 from gofish_sim.reports.spreadsheet import to_csv
 from gofish_sim.reports.terminal import as_text
-from gofish_sim.reports.text import decimals_for, interval, listed, number, percent, printable, shortened
+from gofish_sim.reports.text import decimals_for, display_names, interval, listed, number, percent, printable, shortened
 
 
 @pytest.mark.parametrize(
@@ -53,3 +56,39 @@ def test_a_wide_table_goes_on_below_and_cuts_no_number():
 def test_a_command_is_never_broken():
     command = "gofish-sim run " + "memory " * 30 + "[red]x.py"
     assert as_text([Command("Run:", command)]) == f"Run:\n  {command}"
+
+
+@pytest.mark.parametrize(
+    ("labels", "names"),
+    [
+        (["/home/t/class/ann.py", "class/bo.py::two:k=1/2", "memory"], ["ann.py", "bo.py::two:k=1/2", "memory"]),
+        (["x/a/bot.py", "x/b/bot.py", "x/b/bot.py#2"], ["a/bot.py", "b/bot.py", "b/bot.py#2"]),
+        ([r"C:\class\ann.py", "a/b"], ["ann.py", "a/b"]),
+        (["ann.py", "class/ann.py"], ["ann.py", "class/ann.py"]),
+    ],
+)
+def test_display_names_keep_only_the_folders_that_tell_files_apart(labels, names):
+    assert display_names(labels) == names
+
+
+@pytest.mark.parametrize("pattern", ["{}_" + "x" * 40, "x" * 20 + "_{}_" + "y" * 40, "x" * 40 + "_{}_" + "y" * 40])
+def test_a_long_name_keeps_the_part_that_differs(pattern):
+    people = ["ann", "anna", "bo"]
+    names = display_names([f"class/{pattern.format(each)}.py" for each in people])
+    assert all(f"{person}_" in name and len(name) <= 32 for person, name in zip(people, names, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("text", "published"),
+    [
+        ("run /work/class/a.py x=/work/b.py --out /work/out", "run class/a.py x=b.py --out out"),
+        ("run /else/a/bot.py /else/b/bot.py:k=1 /else/b/bot.py", "run a/bot.py b/bot.py:k=1 b/bot.py"),
+        ("run '/my docs/a b.py' 'x=/my docs/c.py' y=/else/d.py 'e f.py'", "run 'a b.py' 'x=c.py' y=d.py 'e f.py'"),
+        ("Oops\n  /my docs/a.py, line 3:\n    x = a / b /c", "Oops\n  a.py, line 3:\n    x = a / b /c"),
+        (r"No such file: 'C:\\Users\\t\\w.txt'", "No such file: 'w.txt'"),
+        ("https://example.org/a/b, 1/2, </b> and class/a.py", "https://example.org/a/b, 1/2, </b> and class/a.py"),
+    ],
+)
+def test_a_page_keeps_no_absolute_path(text, published):
+    command, table = publishable([Command("", text), TextTable("", ["a"], [[text]])], Path("/work/out"))
+    assert command.text == table.rows[0][0] == published
