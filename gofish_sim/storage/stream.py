@@ -55,10 +55,13 @@ def _size(count: int) -> str:
 
 
 def completed_chunks(
-    tournament: Tournament, shards: Shards, work: Work, progress: Progress
+    tournament: Tournament, shards: Shards, work: Work, progress: Progress, since: int = 0
 ) -> Generator[Chunk, None, None]:
-    """Every game in order, playing and storing those that are missing. Closing it saves what has been played."""
-    games, first = shards.manifest.games, 0
+    """Every game in order, playing and storing those that are missing. Closing it saves what has been played.
+
+    The games before `since`, which must be stored, are left out.
+    """
+    games, first = shards.manifest.games, since - since % SHARD_GAMES
     present = list(shards.firsts())
     while first < games:
         try:
@@ -67,9 +70,11 @@ def completed_chunks(
             progress.note(f"{error} is damaged, so its games are being played again.")
             rows = Totals.empty(tournament.setup).loose
         start, end = first + len(rows), min(first + SHARD_GAMES, games)
-        if len(rows):
-            progress.skip(len(rows))
-            yield chunk_of(tournament.setup, first, rows)
+        if start < since:
+            raise RunError(f"{shards.path(first)} was changed while its games were being played. Resume the run.")
+        if len(wanted := rows[max(since - first, 0) :]):
+            progress.skip(len(wanted))
+            yield chunk_of(tournament.setup, start - len(wanted), wanted)
         if start < end:
             end = next((later for later in present if later > first), games)
             yield from _played_and_stored(tournament, start, end, Writer(shards, rows), work, progress)
