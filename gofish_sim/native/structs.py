@@ -2,7 +2,8 @@
 
 A structure is passed as one pointer, and `game.hands[seat][rank]` is one load: no reference counts, no check for a
 negative index, and no bounds check, so only the engine's own indices may reach it. Every integer field reads as a
-64-bit one. In plain Python the same expression reads the same memory and gives an ordinary `int`.
+64-bit one, and a `c_float` as a double. In plain Python the same expression reads the same memory, and gives an
+ordinary `int` or `float`.
 """
 
 import ctypes
@@ -46,15 +47,24 @@ def load(builder: Any, pointer: Any, ctype: Any, field: str) -> Any:
     """The value of a number, or the pointer itself for a structure or an array."""
     if isinstance(_numba_type(ctype), Pointer):
         return pointer
-    value = builder.load(builder.bitcast(pointer, ir.IntType(8 * ctypes.sizeof(ctype)).as_pointer()))
+    value = builder.load(builder.bitcast(pointer, _stored_type(ctype).as_pointer()))
     _set_apart(value, field)
+    if ctype is ctypes.c_float:
+        return builder.fpext(value, ir.DoubleType())
     return builder.icmp_unsigned("!=", value, BYTE(0)) if ctype is ctypes.c_bool else builder.zext(value, WORD)
 
 
 def _store(builder: Any, pointer: Any, ctype: Any, field: str, value: Any) -> None:
-    stored = ir.IntType(8 * ctypes.sizeof(ctype))
-    resize = builder.zext if value.type.width < stored.width else builder.trunc
+    stored = _stored_type(ctype)
+    if ctype is ctypes.c_float:
+        resize = builder.fptrunc
+    else:
+        resize = builder.zext if value.type.width < stored.width else builder.trunc
     _set_apart(builder.store(resize(value, stored), builder.bitcast(pointer, stored.as_pointer())), field)
+
+
+def _stored_type(ctype: Any) -> Any:
+    return ir.FloatType() if ctype is ctypes.c_float else ir.IntType(8 * ctypes.sizeof(ctype))
 
 
 def _set_apart(access: Any, field: str) -> None:
@@ -68,7 +78,7 @@ def _set_apart(access: Any, field: str) -> None:
 def _numba_type(ctype: Any, field: str = "") -> Any:
     if issubclass(ctype, (ctypes.Structure, ctypes.Array)):
         return Pointer(ctype, field)
-    return types.boolean if ctype is ctypes.c_bool else int64
+    return {ctypes.c_bool: types.boolean, ctypes.c_float: types.float64}.get(ctype, int64)
 
 
 @infer_getattr
