@@ -1,7 +1,12 @@
 """Entrants made ready to play."""
 
+import contextlib
 import copy
-from dataclasses import replace
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -10,23 +15,31 @@ from gofish_sim.engine.batch import engine
 from gofish_sim.engine.tally import counter
 from gofish_sim.engine.threads import off_main_thread
 from gofish_sim.engine.tournament import Tournament
+from gofish_sim.game.rules import Rules
 from gofish_sim.game.streams import Rng
 from gofish_sim.native.jit import JIT_OFF
-from gofish_sim.players.compiler import MachineCode, compile_strategy, compiled_mind
+from gofish_sim.players.compiler import MachineCode, compile_strategy, compiled_mind, strategy_reach
+from gofish_sim.players.diagnosis import CannotCompile
 from gofish_sim.players.entrant import Entrant
-from gofish_sim.players.strategy import python_mind
+from gofish_sim.players.seeding import sheltered
+from gofish_sim.players.shared_state import Uses, draws_at, uses_of
+from gofish_sim.players.strategy import Strategy, python_mind
+from gofish_sim.players.verdicts import remembered
 
 
 class Player:
-    """An entrant made ready to play: compiled, unless it is plain Python."""
+    """An entrant made ready to play, compiled or not as `settled` found. One that is not settled is trusted."""
 
     def __init__(self, entrant: Entrant) -> None:
         self.entrant, self.values = entrant, entrant.mind
         self.code: MachineCode | None = None
         self.mind = np.zeros(0, np.uint8)
-        if entrant.strategy.compiled and not JIT_OFF:
+        if (entrant.strategy.compiled if entrant.compiled is None else entrant.compiled) and not JIT_OFF:
             self.code = compile_strategy(entrant.strategy)
             self.mind = compiled_mind(entrant.strategy, self.values)  # type: ignore[assignment]
+        self._uses = Uses.NOTHING if self.code else uses_of(entrant.strategy)
+        if not entrant.seeded:
+            self._uses &= Uses.FILES
 
     def playing_as(self, entrant: Entrant) -> "Player":
         """This player with another setting of the same strategy, without the work of finding its code again."""
@@ -40,15 +53,17 @@ class Player:
         """The function, a fresh mind and a private copy of the stream, for calling one seat's strategy from Python."""
         if self.code:
             return self.code.call, self.mind.copy()[0], Rng(rng._state)
-        return self.entrant.strategy.function, python_mind(self.values), Rng(rng._state)
+        strategy = self.entrant.strategy
+        function = sheltered(strategy, self._uses, rng._state) if self._uses else strategy.function
+        return function, python_mind(self.values), Rng(rng._state)
 
 
 def prepare(tournament: Tournament) -> list[Player]:
     """Compile, or load from the cache, all that a tournament needs. Users' code goes first, so its errors come soon."""
 
     def compile_all() -> list[Player]:
-        order = sorted(range(len(tournament.entrants)), key=lambda n: tournament.entrants[n].built_in)
-        players = {n: Player(tournament.entrants[n]) for n in order}
+        entrants = [decided(each, tournament.rules, tournament.players) for each in tournament.entrants]
+        players = {n: Player(entrants[n]) for n in sorted(range(len(entrants)), key=lambda n: entrants[n].built_in)}
         engine()
         counter()
         return [players[n] for n in sorted(players)]
@@ -58,5 +73,55 @@ def prepare(tournament: Tournament) -> list[Player]:
 
 def settled(tournament: Tournament) -> Tournament:
     """The tournament, prepared, with each entrant saying how it plays. Workers and manifests take that as given."""
-    entrants = (replace(each.entrant, compiled=each.entrant.strategy.compiled) for each in prepare(tournament))
-    return replace(tournament, entrants=tuple(entrants))
+    return replace(tournament, entrants=tuple(each.entrant for each in prepare(tournament)))
+
+
+@dataclass
+class _Command:
+    timeout: float = 0
+    warn: Callable[[str], None] = warnings.warn
+    told: set[Strategy] = field(default_factory=set)
+    audits: Counter[Strategy] = field(default_factory=Counter)
+
+
+_command: ContextVar[_Command] = ContextVar("command")
+
+
+@contextlib.contextmanager
+def settling(timeout: float, warn: Callable[[str], None]) -> Iterator[None]:
+    """In this block, audits keep to a timeout, and each strategy that falls back to plain Python is told of once."""
+    token = _command.set(_Command(timeout, warn))
+    try:
+        yield
+    finally:
+        _command.reset(token)
+
+
+def decided(entrant: Entrant, rules: Rules, players: int) -> Entrant:
+    """The entrant, saying how it plays: compiled if that works, and plays as its Python does under these rules."""
+    strategy, command = entrant.strategy, _command.get(_Command())
+    if entrant.compiled is not None:
+        return entrant
+    if entrant.built_in or not strategy.compiled or JIT_OFF:
+        return replace(entrant, compiled=strategy.compiled)
+
+    def examine() -> bool:
+        from gofish_sim.engine.audit import audit  # which plays at tables of these players
+
+        for place in filter(None, map(draws_at, strategy_reach(strategy).functions)):
+            raise CannotCompile(strategy.name, "compiled, random and np.random ignore the seed; use rng.", *place)
+        code = compile_strategy(strategy)
+        command.audits[strategy] += 1  # a study has many rules, and its later samples are smaller
+        return audit(entrant, code, rules, players, command.timeout, share=1 / command.audits[strategy])
+
+    try:
+        remembered(entrant, (rules.to_dict(), players), examine)
+    except CannotCompile as obstacle:
+        if strategy.insists:
+            raise
+        notice = obstacle.notice(entrant.label)
+        if strategy not in command.told:
+            command.told.add(strategy)
+            command.warn(notice)
+        return replace(entrant, compiled=False, notes=(*entrant.notes, notice))
+    return replace(entrant, compiled=True)

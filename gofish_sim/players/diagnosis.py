@@ -9,14 +9,12 @@ from collections.abc import Iterator, Sequence
 from types import FunctionType
 from typing import Any
 
-from gofish_sim.errors import unknown
+from gofish_sim.errors import InputError, unknown
 from gofish_sim.game.view import SHOWN
 from gofish_sim.players.guards import READ_ONLY, REFUSED
 from gofish_sim.players.reach import nested_code
-from gofish_sim.players.strategy import Strategy
 
 Place = tuple[str, int]
-PLAIN_PYTHON = "Use @strategy(compiled=False) to run it as ordinary Python."
 
 _PLAIN_REASONS = [
     (REFUSED + "(.+)", "{0}"),
@@ -43,20 +41,49 @@ _NOT_THE_AUTHORS = re.compile(
 )
 
 
-def explain_compile_error(strategy: Strategy, functions: Sequence[FunctionType], error: Exception) -> str:
+class CannotCompile(InputError):
+    """Why a strategy has no machine code that plays as its Python does, and the author's line."""
+
+    def __init__(self, name: str, reason: str, file: str, line: int) -> None:
+        super().__init__(name, reason, file, line)
+        self.name, self.reason, self.file, self.line = self.args
+
+    def __str__(self) -> str:
+        return (
+            f"The strategy {self.name} cannot be compiled: {self.reason}\n{located(self.file, self.line)}\n"
+            "Use @strategy(compiled=False) to run it as ordinary Python."
+        )
+
+    def notice(self, label: str) -> str:
+        """One line, for a strategy that plays all the same."""
+        return (
+            f"{label} runs as plain Python, which is slower. {os.path.basename(self.file)}, line {self.line}: "
+            f"{self.reason} Change that to have it compiled, or silence this with @strategy(compiled=False)."
+        )
+
+
+def start_of(function: FunctionType) -> Place:
+    return function.__code__.co_filename, function.__code__.co_firstlineno
+
+
+def explain_compile_error(functions: Sequence[FunctionType], error: Exception) -> tuple[str, str, int]:
+    """The reason, the file and the line. The strategy itself is the first of the functions."""
     text = re.sub(r"\x1b\[[\d;]*m", "", f"KeyError: {error}" if isinstance(error, KeyError) else str(error))
     files = {os.path.abspath(each.__code__.co_filename): each.__code__.co_filename for each in functions}
     places = [*_undefined_at(text, functions), *_mentioned(text), *_being_compiled(error)]
     authors = [(files[os.path.abspath(file)], line) for file, line in places if os.path.abspath(file) in files]
-    code = strategy.function.__code__
-    where = located(*authors[0]) if authors else located(code.co_filename, code.co_firstlineno)
-    return f"The strategy {strategy.name} cannot be compiled: {_reason(text)}\n{where}\n{PLAIN_PYTHON}"
+    return _reason(text), *(authors[0] if authors else start_of(functions[0]))
+
+
+def authors_lines(error: BaseException) -> list[Place]:
+    """The author's lines that led to an exception, outermost first."""
+    frames = traceback.extract_tb(error.__traceback__)
+    return [(each.filename, each.lineno or 0) for each in frames if not _NOT_THE_AUTHORS.search(each.filename)]
 
 
 def explain_exception(error: BaseException) -> str:
     """An exception, and the author's lines that led to it."""
-    frames = [each for each in traceback.extract_tb(error.__traceback__) if not _NOT_THE_AUTHORS.search(each.filename)]
-    lines = [located(frame.filename, frame.lineno or 0) for frame in frames]
+    lines = [located(*place) for place in authors_lines(error)]
     reason = f"{type(error).__name__}: {str(error)[:300]}".rstrip(": ")
     if isinstance(error, SyntaxError) and error.lineno:
         reason, lines = f"{type(error).__name__}: {error.msg}", [located(error.filename or "", error.lineno)]

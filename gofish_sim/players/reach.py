@@ -16,6 +16,7 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
+from numba.extending import is_jitted
 
 from gofish_sim.game.state import EVERYTHING
 from gofish_sim.game.view import NEEDS
@@ -23,7 +24,7 @@ from gofish_sim.players.strategy import Strategy
 
 _LIBRARIES = {"numpy", "numba", "gofish_sim", *sys.stdlib_module_names}
 _STDLIB = sysconfig.get_path("stdlib")
-_CONSTANTS = (bool, int, float, complex, str, bytes, type(None), type(...), np.generic, np.dtype)
+_CONSTANTS = (bool, int, float, complex, str, bytes, type(None), type(...), slice, np.generic, np.dtype)
 
 
 @dataclass
@@ -44,7 +45,7 @@ def reach_of(function: FunctionType, salt: object) -> Reach:
 
 def own_function(value: Any) -> FunctionType | None:
     """The Python function behind a value, if it is the author's and not a library's."""
-    function = value.function if isinstance(value, Strategy) else getattr(value, "py_func", value)
+    function = value.function if isinstance(value, Strategy) else value.py_func if is_jitted(value) else value
     return function if isinstance(function, FunctionType) and not is_library(function) else None
 
 
@@ -57,8 +58,9 @@ def is_library(value: Any) -> bool:
 
 
 def is_installed(value: Any) -> bool:
-    """Whether a function comes from Python itself or from an installed package, and so is there in every worker."""
-    file = getattr(sys.modules.get(value.__module__), "__file__", None) or ""
+    """Whether some code comes from Python itself or from an installed package, and so is there in every worker."""
+    module = value if isinstance(value, ModuleType) else sys.modules.get(value.__module__)
+    file = getattr(module, "__file__", None) or ""
     return is_library(value) or not {"site-packages", "dist-packages"}.isdisjoint(Path(file).parts)
 
 

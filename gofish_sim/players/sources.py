@@ -21,8 +21,14 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import numpy as np
+
 from gofish_sim.errors import InputError
 from gofish_sim.players.diagnosis import explain_exception
+from gofish_sim.players.home import RESERVED, Home
+from gofish_sim.players.reach import is_installed
+from gofish_sim.players.seeding import seeded_for_loading
+from gofish_sim.players.strategy import Strategy
 from gofish_sim.players.time_limit import in_time
 from gofish_sim.tomlfile import decoded, read_bytes
 
@@ -47,13 +53,18 @@ class Sources:
         with _running:
             for name in [name for name in list(sys.modules) if name.partition(".")[0] == self.package]:
                 del sys.modules[name]
-            if not any(isinstance(finder, _Importer) and finder.sources == self for finder in sys.meta_path):
-                sys.meta_path.insert(0, _Importer(self))
-            with in_time(file := self.modules[0][1]):
+            home = Home(file := self.modules[0][1])
+            others = [each for each in sys.meta_path if not (isinstance(each, _Importer) and each.sources == self)]
+            sys.meta_path[:] = [_Importer(self, home), *others]
+            with seeded_for_loading(), np.errstate(), home, in_time(file):
                 try:
-                    return importlib.import_module(f"{self.package}.{MAIN}")
+                    module = importlib.import_module(f"{self.package}.{MAIN}")
                 except (Exception, SystemExit) as error:
                     raise InputError(f"Cannot load {file}: {explain_exception(error)}") from None
+        for value in vars(module).values():
+            if isinstance(value, Strategy) and not is_installed(value.function):
+                value.home = home
+        return module
 
 
 def read_sources(path: Path) -> Sources:
@@ -96,7 +107,7 @@ def _imports(module: str, file: str, text: str) -> Iterator[str]:
 
 def _file_of(folder: Path, name: str) -> Path | None:
     top = name.partition(".")[0]
-    if top in sys.stdlib_module_names or top in ("gofish_sim", "numpy", "numba"):
+    if top in RESERVED:
         return None
     stem = folder.joinpath(*name.split("."))
     for file in (stem / "__init__.py", stem.with_name(stem.name + ".py")):
@@ -107,9 +118,17 @@ def _file_of(folder: Path, name: str) -> Path | None:
     return stem / "__init__.py" if is_bare_folder and not (installed and installed.origin) else None
 
 
+def _plain_names(name: str, file: str) -> list[str]:
+    """The names that a module has outside its private package. A pickle of its classes has one of them."""
+    if name != MAIN:
+        return [name] if name else []
+    stem = Path(file).stem
+    return ["__main__"] if stem in RESERVED or stem in sys.modules else ["__main__", stem]
+
+
 class _Importer(importlib.abc.MetaPathFinder, importlib.abc.Loader):
-    def __init__(self, sources: Sources) -> None:
-        self.sources = sources
+    def __init__(self, sources: Sources, home: Home) -> None:
+        self.sources, self.home = sources, home
         self.files = {f"{sources.package}.{name}": (file, text) for name, file, text in sources.modules}
         self.files[sources.package] = "__init__.py", ""
 
@@ -122,6 +141,8 @@ class _Importer(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         file, text = self.files[module.__name__]
         linecache.cache[file] = len(text), None, text.splitlines(keepends=True), file
         vars(module).update(__file__=file, __builtins__=vars(builtins) | {"__import__": self._import})
+        for name in _plain_names(module.__name__.partition(".")[2], file):
+            self.home.know_as(name, module)
         exec(compile(text, file, "exec", dont_inherit=True), vars(module))
 
     def _import(

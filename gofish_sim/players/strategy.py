@@ -1,5 +1,6 @@
 """The `@strategy` decorator, and the mind that its keywords describe."""
 
+import contextlib
 import copy
 import functools
 import inspect
@@ -37,7 +38,7 @@ def bounded(default: float, low: float = -math.inf, high: float = math.inf) -> A
 class Strategy:
     """A function that chooses asks, with the keywords that start its mind. Calling it calls the function."""
 
-    def __init__(self, function: Choose, compiled: bool, keywords: Mapping[str, Any]) -> None:
+    def __init__(self, function: Choose, compiled: bool | None, keywords: Mapping[str, Any]) -> None:
         function = getattr(function, "py_func", function)
         if not inspect.isfunction(function):
             raise InputError(f"@strategy goes on a function, and takes keywords only, not {quoted(function)}.")
@@ -48,7 +49,9 @@ class Strategy:
         functools.update_wrapper(self, function, updated=())
         self.function = function
         self.name = function.__name__
-        self.compiled = compiled
+        self.compiled = compiled is None or bool(compiled)  # where that plays the same games
+        self.insists = bool(compiled)  # it is refused if it does not
+        self.home: contextlib.AbstractContextManager[None] = contextlib.nullcontext()  # its file's surroundings
         self.bounds = {key: (value.low, value.high) for key, value in keywords.items() if isinstance(value, Bounded)}
         self.defaults = {key: _plain(value) for key, value in keywords.items()}
 
@@ -106,12 +109,13 @@ def _fresh(value: Any) -> Any:
 @overload
 def strategy(function: Choose, /) -> Strategy: ...
 @overload
-def strategy(*, compiled: bool = True, **keywords: Any) -> Callable[[Choose], Strategy]: ...
-def strategy(function: Choose | None = None, /, *, compiled: bool = True, **keywords: Any) -> Any:
+def strategy(*, compiled: bool | None = None, **keywords: Any) -> Callable[[Choose], Strategy]: ...
+def strategy(function: Choose | None = None, /, *, compiled: bool | None = None, **keywords: Any) -> Any:
     """Make a strategy of a function `(view, mind, rng)` that returns `(target, rank)`.
 
     The keywords become attributes of `mind`, fresh for each seat in each game: they serve as parameters and as private
-    memory. The function is compiled unless `compiled=False`, which runs it as ordinary Python.
+    memory. The function is compiled if that plays the same games, and otherwise runs as plain Python. `compiled=True`
+    makes that an error, and `compiled=False` never compiles it.
     """
     if function is not None:
         return Strategy(function, compiled, keywords)
