@@ -96,11 +96,16 @@ class Job(Generic[M]):
             if not self.stored:
                 refuse_occupied(self.folder, ours=True)
 
-    def chunks(self, part: Part, *, keep_rows: bool = True, work: Work | None = None) -> Generator[Chunk, None, None]:
-        """A part's games in order. With a folder, those that it has are read, and the rest are played and stored."""
+    def chunks(
+        self, part: Part, *, start: int = 0, keep_rows: bool = True, work: Work | None = None
+    ) -> Generator[Chunk, None, None]:
+        """A part's games in order. With a folder, those that it has are read, and the rest are played and stored.
+
+        To play a part in stages, give it fewer games than it began with, and `start` where the last stage ended.
+        """
         work, progress = work or self.work, self.work.progress
         if not self.folder:
-            with contextlib.closing(work.play(part.tournament, 0, part.games, keep_rows=keep_rows)) as chunks:
+            with contextlib.closing(work.play(part.tournament, start, part.games, keep_rows=keep_rows)) as chunks:
                 for chunk in chunks:
                     progress.advance(chunk.stop - chunk.start)
                     yield chunk
@@ -108,11 +113,11 @@ class Job(Generic[M]):
         from gofish_sim.storage.shards import Shards  # pyarrow is slow to load
         from gofish_sim.storage.stream import completed_chunks
 
-        place, manifest = self.folder / part.name, self.runs[part.name]
+        place, manifest = self.folder / part.name, replace(self.runs[part.name], games=part.games)
         with locked(place) if part.name else contextlib.nullcontext():
             if part.name:
                 manifest.write(place)
-            yield from completed_chunks(part.tournament, Shards(place, manifest), work, progress)
+            yield from completed_chunks(part.tournament, Shards(place, manifest), work, progress, start)
 
     def finish(self, results: R) -> R:
         self.so_far = lambda: results
