@@ -14,12 +14,14 @@ from gofish_sim.engine.threads import off_main_thread
 from gofish_sim.engine.totals import Chunk, chunk_of
 from gofish_sim.errors import RunError
 from gofish_sim.game.loop import Ask
+from gofish_sim.players.seeding import lent
 
 
 class _Stuck(Exception):
     pass
 
 
+@lent()
 def play_table(
     table: Table, keep_rows: bool, timeout: float, seconds: float, cancelled: threading.Event | None = None
 ) -> Chunk | RunError:
@@ -44,6 +46,7 @@ def play_table(
     return chunk_of(table.setup, table.start, rows, keep_rows=keep_rows, seconds=time.perf_counter() - watch.began)
 
 
+@lent()
 def timely_choice(table: Table, timeout: float) -> Ask | None:
     """The ask that the seated strategy chooses, or None if it takes more than `timeout` seconds."""
     watch = _Watch(table, timeout, math.inf, threading.Event())

@@ -10,7 +10,7 @@ from typing import Self
 import joblib
 
 from gofish_sim.engine.chunks import play_chunk
-from gofish_sim.engine.player import Player, prepare
+from gofish_sim.engine.player import Player, prepare, settling
 from gofish_sim.engine.totals import Chunk
 from gofish_sim.engine.tournament import Tournament
 from gofish_sim.inputs import real, whole
@@ -54,6 +54,7 @@ class Work:
         with contextlib.ExitStack() as stack:
             stack.enter_context(self.progress)
             stack.enter_context(loading_limit(self.timeout))
+            stack.enter_context(settling(self.timeout, self.progress.warn))
             if self._cluster:
                 stack.callback(self._cluster.close)
                 self._cluster.connect()  # so that a wrong address is found before anything is compiled or written
