@@ -50,7 +50,7 @@ def check(
 ) -> None:
     """Try a strategy for faults, speed and strength.
 
-    It must ask legally, repeat its games, keep nothing between them and not stall.
+    It must ask legally, repeat its games, keep nothing between them, and neither stall nor peek.
     A failure gives the position and a command that reproduces it, with status 1.
 
     Examples:

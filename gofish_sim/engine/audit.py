@@ -31,7 +31,8 @@ from gofish_sim.players.helpers import legal_asks, sure_asks
 from gofish_sim.players.strategy import Choose, Strategy, python_mind
 
 MOST_ASKS, MOST_GAMES, MOST_SECONDS = 8000, 500, 4.0
-LEAST_SHARE = 0.04
+LEAST_SHARE = 0.025
+STUCK_SECONDS = 1.0
 LONGEST_GAME = 300  # asks, so that one stalled game does not use up the sample
 STRAY_BLOCKS = 3  # memory is counted for the whole process, where another thread may be playing
 _auditing = threading.Lock()
@@ -44,20 +45,23 @@ def audit(entrant: Entrant, code: MachineCode, rules: Rules, players: int, timeo
 
     A strategy too slow in Python is judged by the asks that it had time for. Return False if `timeout` left it less.
     """
-    share, seconds = max(share, LEAST_SHARE), min(timeout or MOST_SECONDS, MOST_SECONDS)
+    share = max(share, LEAST_SHARE)
+    seconds = min(timeout or math.inf, MOST_SECONDS * share)
     both = _BothWays(entrant, code, int(MOST_ASKS * share))
     examiner = Strategy(lambda view, mind, rng: both.ask(view, mind, rng), False, {"choose": None})
     seated = Player(Entrant("audit", "audit", examiner, compiled=False, seeded=False))
     tournament = Tournament(rules, players, (seated.entrant,), deck_names=("audit",))
+    Rng(0).integers(1)  # which compiles the streams, before the clock starts
     start, stop, deadline = 0, math.ceil(MOST_GAMES * share), time.monotonic() + seconds
     with _unheard(), _counting_memory():
         while start < stop and both.asks_left > 0 and not both.difference and (left := deadline - time.monotonic()) > 0:
             table = both.sit_at(Table(tournament, [seated], start, stop))
             outcome = play_table(table, keep_rows=False, timeout=seconds, seconds=left)
             start = outcome.game + 1 if isinstance(outcome, StrategyError) else stop
+        both.wait_for_machine_code()
     if both.difference:
         raise CannotCompile(entrant.strategy.name, both.difference, *both.place)
-    return seconds == MOST_SECONDS or time.monotonic() < deadline
+    return seconds != timeout or time.monotonic() < deadline
 
 
 class _BothWays:
@@ -67,6 +71,7 @@ class _BothWays:
         self.python, self.compiled = python_copy(entrant.strategy), callable_directly(code.call)
         self.values, self.record = entrant.mind, compiled_mind(entrant.strategy, entrant.mind)
         self.asks_left, self.leaked = asks, 0
+        self.in_machine_code: threading.Thread | None = None
         self.difference, self.place = "", start_of(entrant.strategy.function)
 
     def sit_at(self, table: Table) -> Table:
@@ -81,6 +86,12 @@ class _BothWays:
         mind.choose = mind.choose or rng.choice([_forgetful, _remembering, *[self._seat(rng)] * 4])
         return mind.choose(view, rng)
 
+    def wait_for_machine_code(self) -> None:
+        if thread := self.in_machine_code:
+            thread.join(STUCK_SECONDS)
+            if thread.is_alive():
+                self.difference = "compiled, it does not return from an ask that it makes in Python."
+
     def _seat(self, rng: Rng) -> Callable[[View, Rng], Any]:
         mind, record, stream = python_mind(self.values), self.record.copy()[0], Rng(rng.integers(2**62))
         twin_stream = Rng(stream._state)
@@ -89,10 +100,11 @@ class _BothWays:
             self.asks_left -= 1
             with np.errstate(all="ignore"):
                 answer, expected = _outcome(self.python, view, mind, stream)  # first, since it can be interrupted
-            self.difference, before = "compiled, it never returns from an ask that it makes in Python.", _blocks_held()
+            before, self.in_machine_code = _blocks_held(), threading.current_thread()
             _, found = _outcome(self.compiled, self.whole_game, record, twin_stream)
+            self.in_machine_code = None
             self.leaked += 0 if isinstance(found, Exception) else _blocks_held() - before
-            self.difference = self._compared(expected, found)
+            self.difference = self.difference or self._compared(expected, found)
             return None if self.difference else answer  # no ask ends the game
 
         return choose

@@ -17,6 +17,7 @@ from gofish_sim.engine.threads import off_main_thread
 from gofish_sim.engine.tournament import Tournament
 from gofish_sim.game.rules import Rules
 from gofish_sim.game.streams import Rng
+from gofish_sim.native.cache import callable_directly
 from gofish_sim.native.jit import JIT_OFF
 from gofish_sim.players.compiler import MachineCode, compile_strategy, compiled_mind, strategy_reach
 from gofish_sim.players.diagnosis import CannotCompile
@@ -52,7 +53,7 @@ class Player:
     def sit_down(self, rng: Rng) -> tuple[Any, Any, Rng]:
         """The function, a fresh mind and a private copy of the stream, for calling one seat's strategy from Python."""
         if self.code:
-            return self.code.call, self.mind.copy()[0], Rng(rng._state)
+            return callable_directly(self.code.call), self.mind.copy()[0], Rng(rng._state)
         strategy = self.entrant.strategy
         function = sheltered(strategy, self._uses, rng._state) if self._uses else strategy.function
         return function, python_mind(self.values), Rng(rng._state)

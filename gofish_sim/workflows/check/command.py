@@ -40,12 +40,13 @@ Seated = tuple[Rules, int]  # rules that are settled for a number of players
 class Checkup(Shown):
     """What `check` found. `passed` is whether every strategy passed every test."""
 
-    def __init__(self, strategies: list[dict[str, Any]]) -> None:
+    def __init__(self, strategies: list[dict[str, Any]], spec: str | None = None) -> None:
         self.passed = all(each["passed"] for each in strategies)
         self._summary = {"passed": self.passed, "strategies": strategies}
+        self._spec = spec
 
     def _screen(self) -> list[Block]:
-        return report.screen(self._summary)
+        return report.screen(self._summary, self._spec)
 
 
 def check(
@@ -60,7 +61,7 @@ def check(
     timeout: float | str | None = None,
     progress: bool = False,
 ) -> Checkup:
-    """Try a strategy for legal asks, repeatability, state that survives a game, stalls, speed and strength.
+    """Try a strategy for legal asks, repeatability, state that survives a game, stalls, peeking, speed and strength.
 
     It is tried under every preset and for every number of players, unless `rules` or `players` chooses. Each table
     plays `games` games, or else as many as the strategy's speed allows. A file or a folder may hold several strategies.
@@ -82,7 +83,7 @@ def check(
             reports.append(_examined(Probes(loader, entrant, trials, command), *budgets))
     if not reports:
         raise InputError("Name a strategy to check.")
-    return Checkup(reports)
+    return Checkup(reports, next((each.spec for each in entrants if each.sources), None))
 
 
 def _settings(
@@ -110,13 +111,14 @@ def _rule_options(rules: RulesSpec | None, switches: Mapping[str, object] | None
 
 
 def _examined(probes: Probes, budget: Budget, rung_budget: Budget) -> dict[str, Any]:
-    label, findings = probes.entrant.label, probes.soundness(budget)
+    findings, label = probes.soundness(budget), probes.entrant.label
+    about = {"notes": list(probes.entrant.notes)}
     if not findings[-1].passed:
-        return _report(label, findings)
+        return _report(label, findings) | about
     try:
-        return _report(label, [*findings, probes.stalling()]) | _strength(probes, rung_budget)
+        return _report(label, [*findings, probes.stalling()]) | about | _strength(probes, rung_budget)
     except StrategyError as error:
-        return _report(label, [findings[0], failure(error)])
+        return _report(label, [findings[0], failure(error)]) | about
 
 
 def _report(label: str, findings: Sequence[Finding]) -> dict[str, Any]:
@@ -124,9 +126,10 @@ def _report(label: str, findings: Sequence[Finding]) -> dict[str, Any]:
     return {
         "name": label,
         "passed": passed,
-        "tests": list(map(asdict, findings)),
+        "tests": [asdict(each) for each in sorted(findings, key=lambda each: report.TESTS.index(each.test))],
         "games_per_second": None,
         "ladder": [],
+        "notes": [],
     }
 
 

@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gofish_sim.engine.player import Player
+from gofish_sim.engine.player import Player, decided, settling
 from gofish_sim.engine.rows import MEASURED
 from gofish_sim.engine.table import Table
 from gofish_sim.engine.totals import Chunk
@@ -17,6 +17,7 @@ from gofish_sim.game.loop import Ask
 from gofish_sim.game.rules import Rules
 from gofish_sim.players import entrant
 from gofish_sim.players.loading import built_ins, load_entrants
+from gofish_sim.reports.rules import rules_name
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,10 @@ class Trial:
         entrants = (tried, built_ins()[self.opponent]) if self.opponent else (tried,)
         table = (0, *[1] * (self.players - 1)) if self.opponent else None
         return Tournament(self.rules, self.players, entrants, self.seed, table, measures=MEASURED if logged else ())
+
+    def describe(self, game: int) -> str:
+        conditions = f"{rules_name(self.rules, self.players)}, {self.players} players, seed {self.seed}"
+        return f"Game {game} against {self.opponent or 'itself'} ({conditions})"
 
 
 @dataclass(frozen=True)
@@ -51,18 +56,24 @@ def try_loading(spec: str) -> None:
     load_entrants([spec])
 
 
-def try_compiling(packed: bytes) -> None:
-    _player(packed)
+def settle(packed: bytes, trials: Sequence[Trial], timeout: float) -> tuple[bool, tuple[str, ...]]:
+    """Whether a strategy is compiled at all of some tables, and its notes."""
+    tried = entrant.unpacked(packed)
+    with settling(timeout, warn=lambda notice: None):
+        for rules, players in dict.fromkeys((trial.rules, trial.players) for trial in trials):
+            if not (ready := decided(tried, rules, players)).compiled:
+                break
+    return bool(Player(ready).entrant.compiled), ready.notes
 
 
 def play_trial(packed: bytes, trial: Trial, games: int, timeout: float, seconds: float) -> Chunk:
     """The trial's first games: as many as `games`, but starting none after `seconds`."""
-    return _played(_table(packed, trial, 0, games, logged=False), timeout, seconds)
+    return played(_table(packed, trial, 0, games, logged=False), timeout, seconds)
 
 
 def record_game(packed: bytes, trial: Trial, index: int, timeout: float) -> Record:
     table = _table(packed, trial, index, index + 1, logged=True)
-    _played(table, timeout, math.inf)
+    played(table, timeout, math.inf)
     events = map(unpacked, table.game.log[: table.game.event_count])
     asks = [(event.target, event.rank) for event in events if event.kind == ASK]
     return Record(table.game.deck[: trial.rules.deck_size], asks)
@@ -79,12 +90,16 @@ def _opponent(name: str) -> Player:
     return Player(built_ins()[name])
 
 
+def players_at(packed: bytes, trial: Trial) -> list[Player]:
+    return [_player(packed), *([_opponent(trial.opponent)] if trial.opponent else [])]
+
+
 def _table(packed: bytes, trial: Trial, start: int, stop: int, *, logged: bool) -> Table:
-    players = [_player(packed), *([_opponent(trial.opponent)] if trial.opponent else [])]
+    players = players_at(packed, trial)
     return Table(trial.tournament(players[0].entrant, logged=logged), players, start, stop)
 
 
-def _played(table: Table, timeout: float, seconds: float) -> Chunk:
+def played(table: Table, timeout: float, seconds: float) -> Chunk:
     outcome = play_table(table, keep_rows=True, timeout=timeout, seconds=seconds)
     if isinstance(outcome, RunError):
         raise outcome

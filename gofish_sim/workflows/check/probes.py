@@ -1,12 +1,11 @@
 """The tests that `check` and `--skip-broken` put one strategy to. None of its games is played in this process."""
 
 import contextlib
-import functools
 import itertools
 import math
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from gofish_sim.engine.failures import StrategyError, position
@@ -18,18 +17,20 @@ from gofish_sim.errors import InputError
 from gofish_sim.game.state import STALLED
 from gofish_sim.players.entrant import Entrant
 from gofish_sim.players.loading import built_ins
-from gofish_sim.reports.rules import rules_name
 from gofish_sim.reports.text import counted
 from gofish_sim.workers.isolated import IsolatedWorker, WorkerLost
-from gofish_sim.workflows.check.in_worker import Record, Trial, play_trial, record_game, try_compiling
+from gofish_sim.workflows.check.in_worker import Record, Trial, play_trial, record_game, settle
+from gofish_sim.workflows.check.peeking import try_peeking
 from gofish_sim.workflows.check.report import LEGAL, LOADS, REPEATS, STALLS, STATELESS, Finding
 from gofish_sim.workflows.check.safe_loading import SafeLoader
 
 REPEATED_GAMES = 60
+PEEKING_GAMES = 200
 BASELINE_GAMES = 2000
 ADVICE = {
-    REPEATS: "An ask may depend only on view, mind and rng: not on np.random, random, the clock or the order of a set.",
-    STATELESS: "Something outlives a game, such as a global variable. Memory belongs in mind, which is new each game.",
+    REPEATS: "An ask may not depend on the clock, on an unseeded random.Random(), or on the order of a set of strings.",
+    STATELESS: "Something outlives a game, such as a global variable. It can still play, but its games may not repeat. "
+    "Memory belongs in mind, which is new each game.",
     STALLS: "Asks made in a fixed order can miss for ever. Use view.lacks, or break ties with rng.",
 }
 
@@ -51,13 +52,10 @@ class Probes:
     def __init__(self, loader: SafeLoader, entrant: Entrant, trials: Sequence[Trial], command: str) -> None:
         self.loader, self.entrant, self.trials, self.command = loader, entrant, trials, command
         self.stalls: dict[Trial, list[int]] = {}  # the stalled games of each table that has been played
-
-    @functools.cached_property
-    def packed(self) -> bytes:
-        return self.entrant.packed()
+        self.packed = b""
 
     def soundness(self, budget: Budget) -> list[Finding]:
-        """Whether it loads, plays legally and gives the same games every time. The findings end at any that fails."""
+        """Whether it loads, plays legally and fairly, and repeats its games. The findings end at any that fails."""
         findings = []
         try:
             for finding in self._soundness(budget):
@@ -76,7 +74,7 @@ class Probes:
         for trial, (game, *_) in stalled.items():
             if not self._stalls_random_play(trial):
                 record = self._record(self.loader.worker, trial, game)
-                detail = f"{_named(trial, game)} was not over after {trial.rules.max_asks:,} asks. {ADVICE[STALLS]}"
+                detail = f"{trial.describe(game)} was not over after {trial.rules.max_asks:,} asks. {ADVICE[STALLS]}"
                 command = trial.tournament(self.entrant).setup.command(game + 1, "--no-save")
                 return Finding(STALLS, False, detail, _position(trial, record, len(record.asks) - 1), command)
         count = sum(map(len, stalled.values()))
@@ -88,10 +86,13 @@ class Probes:
 
     def _soundness(self, budget: Budget) -> Iterator[Finding]:
         prepare(self.trials[0].tournament(built_ins()["random"]))  # here, where the user is told of a long compile
-        self.loader.worker.call(try_compiling, self.packed)
-        yield Finding(LOADS, True, "compiled" if self.entrant.strategy.compiled else "plain Python")
+        compiled, notes = self.loader.worker.call(settle, self.entrant.packed(), self.trials, self.loader.timeout)
+        self.entrant = replace(self.entrant, compiled=compiled, notes=notes)
+        self.packed = self.entrant.packed()
+        yield Finding(LOADS, True, "compiled" if compiled else "plain Python")
         first = self._first_games(budget.seconds / 5)
         yield self._legality(budget)
+        yield self._peeking(Budget(min(PEEKING_GAMES, budget.games * len(self.trials)), budget.seconds / 5))
         yield self._repeated(REPEATS, first, self.loader.other_worker, "in a second process")
         yield self._repeated(STATELESS, first, self.loader.worker, "after other games")
 
@@ -110,12 +111,20 @@ class Probes:
         reached = tables if len(self.stalls) == len(self.trials) else f"{len(self.stalls)} of {tables}"
         return Finding(LEGAL, True, f"{counted(played, 'game')} at {reached}")
 
+    def _peeking(self, budget: Budget) -> Finding:
+        trials = [trial for trial in self.trials if trial.opponent]
+        with self._crash_traced(trials[0], budget.games):
+            found = self.loader.worker.call(
+                try_peeking, self.packed, trials, budget.games, budget.seconds, self.loader.timeout
+            ).finding
+        return found if found.passed else replace(found, command=self.command)
+
     def _repeated(self, test: str, first: Records, worker: IsolatedWorker, when: str) -> Finding:
         for (trial, game), record in first.items():
             again = self._record(worker, trial, game)
             for asks, (was, now) in enumerate(zip(record.asks, again.asks, strict=False)):
                 if was != now:
-                    detail = f"{_named(trial, game)} changed when played again {when}: it asked {was}, and then {now}."
+                    detail = f"{trial.describe(game)} changed when played again {when}: it asked {was}, and then {now}."
                     return Finding(
                         test, False, f"{detail} {ADVICE[test]}", _position(trial, record, asks), self.command
                     )
@@ -155,11 +164,6 @@ def _for_about(seconds: float, items: Iterable[T]) -> Iterator[T]:
 def _stalled_games(chunk: Chunk) -> list[int]:
     assert chunk.rows is not None
     return [int(game) for game in chunk.rows[chunk.rows[:, ENDING] == STALLED, GAME]]
-
-
-def _named(trial: Trial, game: int) -> str:
-    rules = rules_name(trial.rules, trial.players)
-    return f"Game {game} against {trial.opponent or 'itself'} ({rules}, {trial.players} players, seed {trial.seed})"
 
 
 def _position(trial: Trial, record: Record, asks: int) -> str:

@@ -6,8 +6,10 @@ from typing import Any
 
 from gofish_sim.reports.blocks import Block, Command, Excerpt, Heading, Paragraph, TextTable
 from gofish_sim.reports.text import interval, listed, number, percent
+from gofish_sim.shell import command_line
 
-LOADS, LEGAL, REPEATS, STATELESS, STALLS = TESTS = "loads", "legal asks", "repeatable", "no lasting state", "stalls"
+TESTS = "loads", "legal asks", "repeatable", "no lasting state", "stalls", "no peeking"
+LOADS, LEGAL, REPEATS, STATELESS, STALLS, PEEKING = TESTS
 
 Report = Mapping[str, Any]  # one strategy's part of the JSON
 
@@ -23,10 +25,14 @@ class Finding:
     command: str | None = None
 
 
-def screen(summary: Mapping[str, Any]) -> list[Block]:
+def screen(summary: Mapping[str, Any], spec: str | None) -> list[Block]:
+    """`spec` names the first strategy in a command, if anything can."""
     reports = summary["strategies"]
     blocks = [block for report in reports for block in _blocks(report)]
-    return [*blocks, Paragraph(_verdict(reports), "finding")]
+    blocks.append(Paragraph(_verdict(reports), "finding"))
+    if len(reports) == 1 and reports[0]["passed"] and spec:
+        blocks.append(Command("To see which habits cost it games:", command_line("explain", spec)))
+    return blocks
 
 
 def _blocks(report: Report) -> Iterator[Block]:
@@ -37,6 +43,7 @@ def _blocks(report: Report) -> Iterator[Block]:
         rows.append(["speed", "", f"{two_figures} games a second on one core, against random"])
     yield Heading(report["name"])
     yield TextTable("", ["Test", "Result", ""], rows, text_columns=3)
+    yield from map(Paragraph, report["notes"])
     if report["ladder"]:
         yield _ladder(report)
     for each in (each for each in report["tests"] if not each["passed"]):

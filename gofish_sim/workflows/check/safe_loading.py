@@ -1,6 +1,6 @@
 """Loading strategies that may be broken, and holding the workers that will try them."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Self
 
 from gofish_sim.errors import InputError
@@ -25,11 +25,18 @@ class SafeLoader:
         self.worker.close(kill=True)
         self.other_worker.close(kill=True)
 
-    def load(self, specs: Iterable[StrategySpec]) -> tuple[list[Entrant], dict[str, Finding]]:
-        """The entrants that load, and what is wrong with each file that gives none and is not a helper of theirs."""
+    def load(
+        self, specs: Iterable[StrategySpec], without: Collection[str] = ()
+    ) -> tuple[list[Entrant], dict[str, Finding]]:
+        """The entrants that load, and what is wrong with each file that gives none and is not a helper of theirs.
+
+        The files and installed strategies in `without` are not even tried.
+        """
         faults: dict[str, Finding] = {}
 
         def admit(source: str) -> bool:
+            if source in without:
+                return False
             if source not in faults and (fault := self._fault_in_loading(source)):
                 faults[source] = Finding(LOADS, False, fault)
             return source not in faults
@@ -39,7 +46,8 @@ class SafeLoader:
 
     def _fault_in_loading(self, source: str) -> str | None:
         try:
-            self.worker.call(try_loading, source, seconds=loading_seconds(self.timeout))
+            for _ in range(2):  # every process that plays a file loads it, and some top-level code works only once
+                self.worker.call(try_loading, source, seconds=loading_seconds(self.timeout))
         except WorkerLost as lost:
             return f"Cannot load {source}: its top-level code {lost}."
         except InputError as error:

@@ -1,0 +1,149 @@
+"""The test for peeking: the same visible position, with other hidden cards, must get the same ask.
+
+A game is played twice. The second time, the cards that the strategy cannot see are dealt afresh for each of its asks,
+and put back afterwards. This knows no tricks, and is no sandbox. It runs in a worker.
+"""
+
+import contextlib
+import ctypes
+import itertools
+import math
+import random
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from gofish_sim.engine.failures import position
+from gofish_sim.engine.player import Player
+from gofish_sim.engine.table import Table
+from gofish_sim.game.state import Game, game_at
+from gofish_sim.players.entrant import unpacked
+from gofish_sim.workflows.check.in_worker import Trial, played, players_at
+from gofish_sim.workflows.check.report import PEEKING, Finding
+
+CONFIRMATIONS = 8  # of each kind; an ask that varies by chance passes them all less than once in 60,000 times
+REPLAYED = 10  # games, to see whether later ones have changed them
+_HIDDEN_BYTES = Game.players.offset
+
+
+@dataclass(frozen=True)
+class Peeking:
+    finding: Finding
+    repeats: bool  # whether its games were the same whenever they were played again
+
+
+def try_peeking(packed: bytes, trials: Sequence[Trial], games: int, seconds: float, timeout: float) -> Peeking:
+    """Try up to `games` games, for about `seconds`. An exception or an illegal ask only ends its game."""
+    inquiry = _Inquiry(packed, timeout, time.monotonic() + seconds)
+    chosen = itertools.islice(((trial, game) for game in itertools.count() for trial in trials), games)
+    honest: dict[tuple[Trial, int], list[str]] = {}
+    for trial, game in chosen:
+        asks = honest[trial, game] = inquiry.play(trial, game, disguised=False).asks
+        others = inquiry.play(trial, game, disguised=True, most=len(asks)).asks
+        if asks != others:
+            alike = sum(
+                1 for _ in itertools.takewhile(lambda pair: pair[0] == pair[1], zip(asks, others, strict=False))
+            )
+            if finding := inquiry.confirmed(trial, game, alike + 1):
+                return Peeking(finding, inquiry.repeats)
+            if not inquiry.repeats:
+                unsure = "its asks vary even with the same cards, so this test shows nothing"
+                return Peeking(Finding(PEEKING, True, unsure), False)
+            inquiry.repeats = False
+        if time.monotonic() > inquiry.deadline:
+            break
+    for (trial, game), asks in list(honest.items())[: min(REPLAYED, len(honest) // 2 + 1)]:
+        inquiry.repeats = inquiry.repeats and asks == inquiry.play(trial, game, disguised=False, most=len(asks)).asks
+    count = sum(map(len, honest.values()))
+    return Peeking(Finding(PEEKING, True, f"{count:,} asks the same with other hidden cards"), inquiry.repeats)
+
+
+@dataclass
+class _Inquiry:
+    """Once a strategy is seen not to repeat, it is loaded afresh for each game, so that it cannot hide behind that."""
+
+    packed: bytes
+    timeout: float
+    deadline: float
+    repeats: bool = True
+
+    def play(self, trial: Trial, game: int, *, disguised: bool, most: float = math.inf) -> "_Tempting":
+        tried, *others = players_at(self.packed, trial)
+        tried = tried if self.repeats else Player(unpacked(self.packed))
+        table = _Tempting(trial.tournament(tried.entrant), [tried, *others], game, game + 1, by_hand=True)
+        table.asks, table.dealer = [], random.Random(game) if disguised else None
+        table.is_done = lambda: len(table.asks) >= most or (most == math.inf and time.monotonic() > self.deadline)
+        played(table, self.timeout, math.inf)
+        return table
+
+    def confirmed(self, trial: Trial, game: int, asks: int) -> Finding | None:
+        """The failure, if some asks follow the hidden cards and nothing else. The order is one that no counter has."""
+        seen: dict[bool, list[str]] = {}
+        for disguised in random.Random(0).sample([False, True] * CONFIRMATIONS, 2 * CONFIRMATIONS):
+            table = self.play(trial, game, disguised=disguised, most=asks)
+            if seen.setdefault(disguised, table.asks) != table.asks or seen.get(not disguised) == table.asks:
+                return None
+        detail = (
+            f"It peeks. {trial.describe(game)}: it {seen[False][-1]}, but it {seen[True][-1]} when only cards that it "
+            "cannot see were changed. An ask may depend only on view, mind and rng."
+        )
+        return Finding(PEEKING, False, detail, table.position)
+
+
+class _Tempting(Table):
+    """A table at which the hidden cards lie right behind the first entrant's view, as they do for machine code."""
+
+    asks: list[str]
+    dealer: random.Random | None
+    is_done: Callable[[], bool]
+    position = ""
+
+    def play_all(self) -> None:
+        with contextlib.suppress(BaseException):
+            super().play_all()
+
+    def choice(self) -> Any:
+        if self.player_at(self.game.asker) is not self.players[0]:
+            return super().choice()
+        if self.asks and self.is_done():
+            raise StopIteration
+        self.position = position(self.game)
+        with _put_back(self.game):
+            if self.dealer:
+                _deal_hidden_cards(self.game, self.dealer)
+            _show_hidden_cards(self.game, game_at(self.batch.windows[self.game.asker]))
+            try:
+                ask = super().choice()
+            except BaseException as error:
+                self.asks.append(f"failed with {type(error).__name__}")
+                raise
+        self.asks.append(f"asked {tuple(number for number in ask if number >= 0)}")
+        return ask
+
+
+@contextlib.contextmanager
+def _put_back(game: Game) -> Iterator[None]:
+    before = ctypes.string_at(ctypes.addressof(game), _HIDDEN_BYTES)
+    yield
+    ctypes.memmove(ctypes.addressof(game), before, _HIDDEN_BYTES)
+
+
+def _show_hidden_cards(game: Game, window: Game) -> None:
+    for field in ("hands", "held", "deck"):
+        setattr(window, field, getattr(game, field))
+
+
+def _deal_hidden_cards(game: Game, dealer: random.Random) -> None:
+    """Shuffle the pond together with those cards of the other hands that are not known."""
+    others, top = [seat for seat in range(game.players) if seat != game.asker], game.deck_size - game.pond_size
+    loose = game.deck[top : game.deck_size]
+    for seat, rank in itertools.product(others, range(game.ranks)):
+        loose += [rank] * (game.hands[seat][rank] - game.known[seat][rank])
+    dealer.shuffle(loose)
+    for seat in others:
+        hand = game.known[seat][:]
+        for _ in range(game.hand_sizes[seat] - sum(hand)):
+            hand[loose.pop()] += 1
+        game.hands[seat][:], game.held[seat] = hand, sum(1 << rank for rank, cards in enumerate(hand) if cards)
+    game.deck[: game.deck_size] = dealer.sample(game.deck[:top], top) + loose
