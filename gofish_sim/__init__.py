@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from gofish_sim.game.events import ASK, BOOK, DEAL, DRAW, LUCKY, REFILL
     from gofish_sim.game.streams import Rng
     from gofish_sim.game.view import View
-    from gofish_sim.players.helpers import best_ask, chance, legal_asks, open_asks, recall, sure_asks, unseen
+    from gofish_sim.players.helpers import best_ask, best_suit, chance, legal_asks, open_asks, recall, sure_asks, unseen
     from gofish_sim.players.lookahead import rollout, sample_hands
     from gofish_sim.players.strategy import Mind, bounded, strategy
     from gofish_sim.workflows.check.command import Checkup, check
@@ -39,7 +39,7 @@ _HOMES = {
     "game.events": "ASK BOOK DEAL DRAW LUCKY REFILL",
     "game.streams": "Rng",
     "game.view": "View",
-    "players.helpers": "best_ask chance legal_asks open_asks recall sure_asks unseen",
+    "players.helpers": "best_ask best_suit chance legal_asks open_asks recall sure_asks unseen",
     "players.lookahead": "rollout sample_hands",
     "players.strategy": "Mind bounded strategy",
     "workflows.job": "Interrupted",

@@ -1,4 +1,4 @@
-from gofish_sim import Mind, Rng, View, best_ask, chance, legal_asks, strategy
+from gofish_sim import Mind, Rng, View, best_ask, best_suit, chance, legal_asks, strategy
 
 
 def progress(view: View, mind: Mind, target: int, rank: int) -> float:
@@ -9,11 +9,13 @@ def progress(view: View, mind: Mind, target: int, rank: int) -> float:
 
 
 @strategy
-def counting(view: View, mind: Mind, rng: Rng) -> tuple[int, int]:
+def counting(view: View, mind: Mind, rng: Rng) -> tuple[int, int, int]:
     """Count the unseen cards, and make the ask with the best expected progress toward a book."""
     if view.asks > 4 * view.ranks * view.copies and rng.random() < 0.5:  # some rules let two piles be traded for ever
-        return rng.choice(legal_asks(view))
-    return best_ask(progress, view, mind, rng)
+        target, rank = rng.choice(legal_asks(view))
+    else:
+        target, rank = best_ask(progress, view, mind, rng)
+    return target, rank, best_suit(view, target, rank, rng)
 
 
 card_counting = counting

@@ -3,7 +3,7 @@
 The weights come from `gofish-sim tune`; docs/ladder.md has the commands.
 """
 
-from gofish_sim import Mind, Rng, View, best_ask, chance, legal_asks, strategy, unseen
+from gofish_sim import Mind, Rng, View, best_ask, best_suit, chance, legal_asks, strategy, unseen
 
 STALLING = 10_000  # a hopeless ask that draws no card changes nothing, so it could go on for ever
 
@@ -140,8 +140,10 @@ def score(view: View, mind: Mind, target: int, rank: int) -> float:
     table_ending=9.0,
     table_emptying=-30.1,
 )
-def expert(view: View, mind: Mind, rng: Rng) -> tuple[int, int]:
+def expert(view: View, mind: Mind, rng: Rng) -> tuple[int, int, int]:
     """Count cards, and weigh what an ask gives away, when to collect a sure thing, and when to end the game."""
     if view.asks > 4 * view.ranks * view.copies and rng.random() < 0.5:  # some rules let two piles be traded for ever
-        return rng.choice(legal_asks(view))
-    return best_ask(score, view, mind, rng)
+        target, rank = rng.choice(legal_asks(view))
+    else:
+        target, rank = best_ask(score, view, mind, rng)
+    return target, rank, best_suit(view, target, rank, rng)

@@ -4,7 +4,7 @@ import numpy as np
 from expert import STALLING, expert, score
 from numpy.typing import NDArray
 
-from gofish_sim import Mind, Rng, View, bounded, legal_asks, rollout, sample_hands, strategy
+from gofish_sim import Mind, Rng, View, best_suit, bounded, legal_asks, rollout, sample_hands, strategy
 
 WEIGHTS = namedtuple("Weights", expert.parameters)(**expert.parameters)
 CANDIDATES = 4
@@ -37,7 +37,7 @@ def plausible_hands(view: View, rng: Rng) -> NDArray[np.int64]:
 
 
 @strategy(rollouts=bounded(2000, low=0), caution=bounded(1.3, low=0.0), pond=bounded(14, low=0))
-def search(view: View, mind: Mind, rng: Rng) -> tuple[int, int]:
+def search(view: View, mind: Mind, rng: Rng) -> tuple[int, int, int]:
     """Guess the hidden cards many times, play the likeliest asks out as experts would, and take the best.
 
     `rollouts` is the most games played out for one ask. Expert's own choice stands unless another beats it by
@@ -53,7 +53,9 @@ def search(view: View, mind: Mind, rng: Rng) -> tuple[int, int]:
         hands, luck = plausible_hands(view, rng), rng.integers(2**62)
         budget, worlds = budget - left, worlds + 1
         for n in range(left):
-            share, lead = rollout(view, hands, asks[places[n]], expert, WEIGHTS, luck)
+            target, rank = asks[places[n]]
+            ask = target, rank, best_suit(view, target, rank, rng)
+            share, lead = rollout(view, hands, ask, expert, WEIGHTS, luck)
             values[n] = share + BOOK_VALUE * lead
             gains[n] += values[n] - values[0]
             squares[n] += (values[n] - values[0]) ** 2
@@ -66,4 +68,5 @@ def search(view: View, mind: Mind, rng: Rng) -> tuple[int, int]:
         margin = gains[n] - mind.caution * np.sqrt(squares[n])
         if margin > best_margin:
             best, best_margin = n, margin
-    return asks[int(places[best])]
+    target, rank = asks[int(places[best])]
+    return target, rank, best_suit(view, target, rank, rng)

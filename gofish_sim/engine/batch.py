@@ -9,12 +9,12 @@ from typing import Any
 from numba import int64, types
 from numba.core import cgutils
 
-from gofish_sim.engine.rows import GAME, SEATS, write_outcome
+from gofish_sim.engine.rows import ENDING, GAME, SEATS, write_outcome
 from gofish_sim.game.asks import ASK_TYPE
 from gofish_sim.game.cards import shuffle
-from gofish_sim.game.loop import Ask, deal, play
+from gofish_sim.game.loop import Answer, deal, play, start_stream
 from gofish_sim.game.state import LOG, PLAYING, BySeat, Game, copy_seen, game_at
-from gofish_sim.game.streams import derive, restart
+from gofish_sim.game.streams import derive
 from gofish_sim.native.cache import callable_directly, compiled
 from gofish_sim.native.jit import inlined, outlined, primitive
 from gofish_sim.native.structs import address_of, caster, copy_bytes, words_at
@@ -30,45 +30,50 @@ class Batch(ctypes.Structure):
 
     _fields_ = [
         *((name, c_int64) for name in ("game", "entrants", "plan", "plan_length", "row", "row_width")),
-        *((name, c_int64) for name in ("index", "stop", "place", "lap", "deck_key", "target", "rank")),
+        *((name, c_int64) for name in ("index", "stop", "place", "lap", "deck_key", "target", "rank", "suit")),
         ("code", BySeat),
         ("minds", BySeat),
         ("windows", BySeat),  # the games that plain-Python seats' views read
         ("keep_deck", c_bool),  # play the deck that is there, and not the plan's
         ("in_game", c_bool),
+        ("partly_played", c_bool),  # skip the games whose rows already have an ending
     ]
 
 
 batch_at = caster(Batch)
 
 
-def _advance(address: int, target: int, rank: int) -> int:
+def _advance(address: int, target: int, rank: int, suit: int) -> int:
     """Play until the batch is finished or a seat with no machine code is to ask, taking its answer to the last call."""
     batch = batch_at(address)
     game = game_at(batch.game)
-    batch.target, batch.rank = target, rank
+    batch.target, batch.rank, batch.suit = target, rank, suit
     while batch.index < batch.stop:
         if not batch.in_game:
+            if batch.partly_played and words_at(batch.row)[ENDING] != PLAYING:
+                _next_game(batch)
+                continue
             _start_game(batch, game)
-        target, rank = play(game, _seated_choice, batch)
+        target, rank, suit = play(game, _seated_choice, batch)
         if game.log_missed:
             game.tracks |= LOG
             game.log_missed = batch.in_game = False
             continue
         if game.ending == PLAYING:
             if batch.code[game.asker] or target != NO_ASK:
-                batch.target, batch.rank = target, rank
+                batch.target, batch.rank, batch.suit = target, rank, suit
                 return ILLEGAL
-            copy_seen(game, game.asker, game_at(batch.windows[game.asker]))
+            if batch.windows[game.asker]:
+                copy_seen(game, game.asker, game_at(batch.windows[game.asker]))
             return WAITING
         _finish_game(batch, game)
     return FINISHED
 
 
 @functools.cache
-def engine() -> Callable[[int, int, int], int]:
+def engine() -> Callable[[int, int, int, int], int]:
     """`_advance`, compiled."""
-    return callable_directly(compiled(_advance, int64(int64, int64, int64), "the engine"))
+    return callable_directly(compiled(_advance, int64(int64, int64, int64, int64), "the engine"))
 
 
 @outlined
@@ -84,7 +89,7 @@ def _start_game(batch: Batch, game: Game) -> None:
         batch.code[seat] = entrant[CODE]
         if entrant[MIND_BYTES]:
             copy_bytes(batch.minds[seat], entrant[MIND], entrant[MIND_BYTES])
-        restart(game.rngs[seat], derive(stream_key, seat))
+        start_stream(game, seat, derive(stream_key, seat))
     batch.in_game = True
     deal(game)
 
@@ -95,6 +100,11 @@ def _finish_game(batch: Batch, game: Game) -> None:
     row[GAME] = batch.index
     write_outcome(game, row, batch.row_width)
     batch.in_game = False
+    _next_game(batch)
+
+
+@inlined
+def _next_game(batch: Batch) -> None:
     batch.row += 8 * batch.row_width
     batch.index += 1
     batch.place += 1
@@ -103,12 +113,12 @@ def _finish_game(batch: Batch, game: Game) -> None:
 
 
 @inlined
-def _seated_choice(game: Game, batch: Batch) -> Ask:
+def _seated_choice(game: Game, batch: Batch) -> Answer:
     seat = game.asker
     if batch.code[seat]:
         return _call(batch.code[seat], address_of(game), batch.minds[seat], address_of(game.rngs[seat]))
     target, batch.target = batch.target, NO_ASK
-    return target, batch.rank
+    return target, batch.rank, batch.suit
 
 
 def _emit_call(context: Any, builder: Any, sig: Any, args: Any) -> Any:
@@ -122,6 +132,6 @@ def _emit_call(context: Any, builder: Any, sig: Any, args: Any) -> Any:
 
 
 @primitive(ASK_TYPE, [int64] * 4, _emit_call)
-def _call(code: int, view: int, mind: int, rng: int) -> Ask:
+def _call(code: int, view: int, mind: int, rng: int) -> Answer:
     """Call a compiled strategy. An exception that it raises passes up through the loop."""
     raise TypeError("with the JIT off, no seat has machine code")

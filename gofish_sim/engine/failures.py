@@ -12,9 +12,10 @@ import numpy as np
 from gofish_sim.engine.table import IllegalAsk, Table
 from gofish_sim.errors import RunError
 from gofish_sim.game.loop import askable_ranks, askable_seats
-from gofish_sim.game.state import Game, blank_game, copy_seen
+from gofish_sim.game.state import NO_SUIT, Game, blank_game, copy_seen
 from gofish_sim.game.streams import Rng
 from gofish_sim.game.view import View
+from gofish_sim.native.bits import lowest
 from gofish_sim.players.answers import NotAnAsk
 from gofish_sim.players.diagnosis import explain_exception
 from gofish_sim.players.loading import installed
@@ -53,9 +54,10 @@ def strategy_error(table: Table, error: BaseException | None, timeout: float = 0
         what, why = "did not return", f"No game finished for {timeout:g} seconds (--timeout)."
         options += ["--timeout", f"{timeout:g}"]
     elif isinstance(error, IllegalAsk):
-        what, why = "asked illegally", f"It returned {error.args}, but {why_illegal(game, *error.args)}."
+        what, why = "asked illegally", f"It returned {as_returned(*error.args)}, but {why_illegal(game, *error.args)}."
     elif isinstance(error, NotAnAsk):
-        what, why = "asked illegally", f"It returned {error}, but an ask is two whole numbers: (target, rank)."
+        form = "two whole numbers: (target, rank)" + ", or three with a suit" * game.ask_for_card
+        what, why = "asked illegally", f"It returned {error}, but an ask is {form}."
     elif isinstance(error, bdb.BdbQuit):
         what, why = "left the debugger", "A debugger needs a run with --jobs 1."
         options += ["--jobs", "1"]
@@ -103,17 +105,26 @@ def _division_by_zero(*details: object) -> None:
     raise ZeroDivisionError("division by zero")
 
 
-def why_illegal(game: Game, target: int, rank: int) -> str:
+def as_returned(target: int, rank: int, suit: int = NO_SUIT) -> tuple[int, ...]:
+    return (target, rank) if suit == NO_SUIT else (target, rank, suit)
+
+
+def why_illegal(game: Game, target: int, rank: int, suit: int = NO_SUIT) -> str:
     if not 0 <= target < game.players:
         return f"there is no seat {target}"
     if target == game.asker:
         return f"seat {target} is its own"
-    if not askable_seats(game) >> target & 1:
+    if not game.hand_sizes[target]:
         return f"seat {target} has no cards"
+    if not askable_seats(game) >> target & 1:
+        return f"only seat {lowest(askable_seats(game))}, on its left, may be asked while the pond lasts"
     if not 0 <= rank < game.ranks:
         return f"there is no rank {rank}"
-    assert not askable_ranks(game) >> rank & 1
-    return f"it holds no card of rank {rank}" if game.must_hold else f"rank {rank} is no longer in play"
+    if not askable_ranks(game) >> rank & 1:
+        return f"it holds no card of rank {rank}" if game.must_hold else f"rank {rank} is no longer in play"
+    if not game.ask_for_card:
+        return "an ask is two whole numbers, (target, rank), and names a suit only under ask_for=card"
+    return f"it holds suit {suit} of rank {rank} itself" if 0 <= suit < game.copies else f"there is no suit {suit}"
 
 
 def position(game: Game) -> str:

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gofish_sim.game.events import ASK, BOOK, unpacked
-from gofish_sim.game.loop import winners
-from gofish_sim.game.state import MEASURES, Game
+from gofish_sim.game.loop import ahead, winners
+from gofish_sim.game.state import FORFEIT, MEASURES, Game
 from gofish_sim.native.bits import has
 from gofish_sim.native.jit import inlined, outlined
 
@@ -33,6 +33,7 @@ def write_outcome(game: Game, row: Any, width: int) -> None:
     for seat in range(game.players):
         row[SEATS + game.players + seat] = game.books[seat]
         comeback = max(comeback, has(won, seat) * max(game.deficits[seat], game.most_books - game.books[seat]))
+    comeback *= game.ending < FORFEIT
     row[ASKS], row[TURNS], row[ENDING], row[WINNERS], row[COMEBACK] = game.asks, game.turns, game.ending, won, comeback
     if game.tracks & MEASURES:
         _write_measures(game, row, SEATS + 2 * game.players, width)
@@ -40,12 +41,13 @@ def write_outcome(game: Game, row: Any, width: int) -> None:
 
 @outlined
 def _write_measures(game: Game, row: Any, first: int, width: int) -> None:
-    """Measure the game from its log, counting the row's books up again from zero as they were laid."""
+    """Measure the game from its log, counting the row's books up again from the start as they were laid."""
     books = SEATS + game.players
+    asks = hits = most = level = lead_changes = 0
     for seat in range(game.players):
-        row[books + seat] = 0
-    asks = hits = most = lead_changes = 0
-    leader, level, leaders_at_half = -1, game.everyone, game.everyone
+        row[books + seat] = game.head_start[seat]
+        most, level = ahead(most, level, seat, row[books + seat])
+    leader, leaders_at_half = -1, level
     for index in range(game.event_count):
         kind, seat, _, _, cards = unpacked(game.log[index])
         if kind == ASK:
@@ -54,9 +56,7 @@ def _write_measures(game: Game, row: Any, first: int, width: int) -> None:
             hits += cards > 0
         elif kind == BOOK:
             row[books + seat] += 1
-            if row[books + seat] >= most:
-                level = 1 << seat | (level if row[books + seat] == most else 0)
-                most = row[books + seat]
+            most, level = ahead(most, level, seat, row[books + seat])
         if asks <= game.asks // 2:
             leaders_at_half = level
     row[first + HITS], row[first + CHOICES] = hits, game.choices

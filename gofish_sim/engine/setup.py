@@ -1,6 +1,6 @@
 """A run described without its code: all that is needed to read, count and report its games."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gofish_sim.engine.schedule import Schedule
 from gofish_sim.game.presets import preset_rules
@@ -47,13 +47,13 @@ class Setup:
         """How to see a failure in one game again."""
         if self.shared_decks:
             return "run the same command again, with a new --out if it has one."
-        return self.command(game + 1, "--no-save", *options)
+        return replace(self, forfeits=False).command(game + 1, "--no-save", *options)
 
 
 def rule_options(rules: Rules, players: int) -> list[str]:
     """`--rules` and `--set` options that give these rules with no need of a file."""
     base = preset_rules(rules.base)
-    base = base if players <= base.max_players else preset_rules("openspiel")  # the one preset that seats ten
+    base = base if base.min_players <= players <= base.max_players else preset_rules("openspiel")  # it seats any table
     usual = base.to_dict() | {"hand_size": base.dealt(players)}
     changes = [f"{key}={spelled(getattr(rules, key))}" for key in SWITCHES if getattr(rules, key) != usual[key]]
     return ["--rules", base.name, *(word for change in changes for word in ("--set", change))]

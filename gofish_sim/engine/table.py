@@ -10,8 +10,8 @@ from gofish_sim.engine.batch import ILLEGAL, NO_ASK, WAITING, Batch, engine
 from gofish_sim.engine.player import Player
 from gofish_sim.engine.rows import SEATS, Rows, column_names
 from gofish_sim.engine.tournament import Tournament
-from gofish_sim.game.loop import Ask
-from gofish_sim.game.state import EVERYTHING, LOG, MEASURES, Game, blank_game, new_game
+from gofish_sim.game.loop import Answer
+from gofish_sim.game.state import EVERYTHING, FORFEIT, LOG, MEASURES, NO_SUIT, Game, blank_game, new_game
 from gofish_sim.game.view import View
 from gofish_sim.players.answers import as_ask
 
@@ -19,7 +19,7 @@ Seated = tuple[int, Any, Any, Any, Any]  # the game that a seat was filled for, 
 
 
 class IllegalAsk(Exception):
-    """A strategy's answer was not a legal ask. Its arguments are the target and the rank."""
+    """A strategy's answer was not a legal ask. Its arguments are the target, the rank and the suit."""
 
 
 class Table:
@@ -55,25 +55,31 @@ class Table:
     def play_all(self) -> None:
         """Play every game. A strategy's exception, or `IllegalAsk`, leaves the table as it was when that happened."""
         advance, address, choice = self.advance, ctypes.addressof(self.batch), self.choice
-        status = advance(address, NO_ASK, NO_ASK)
+        status = advance(address, NO_ASK, NO_ASK, NO_SUIT)
         while status == WAITING:
-            target, rank = choice()
-            status = advance(address, target, rank)
+            target, rank, suit = choice()
+            status = advance(address, target, rank, suit)
         if status == ILLEGAL:
-            raise IllegalAsk(self.batch.target, self.batch.rank)
+            raise IllegalAsk(self.batch.target, self.batch.rank, self.batch.suit)
 
-    def choice(self) -> Ask:
+    def choice(self) -> Answer:
         """Ask the strategy of the seat that the engine is waiting for."""
         index, function, view, mind, rng = self._seated[self.game.asker]
         if index != self.batch.index:
             index, function, view, mind, rng = self._sit_down(self.game.asker, view)
         ask = function(view, mind, rng)
-        target, rank = ask if type(ask) is tuple and len(ask) == 2 else as_ask(ask)
-        if type(target) is not int or type(rank) is not int:  # the usual answer needs no call to be checked
-            target, rank = as_ask(ask)
-        if not 0 <= target | rank < 256:  # the engine checks the rest; these might not even reach it intact
-            raise IllegalAsk(target, rank)
-        return target, rank
+        if type(ask) is tuple and len(ask) == 2:  # the usual answer needs no call to be checked
+            target, rank = ask
+            if type(target) is int and type(rank) is int and 0 <= target | rank < 256:
+                return target, rank, NO_SUIT
+        target, rank, suit = as_ask(ask)
+        if not 0 <= target | rank | suit + 1 < 256:  # the engine checks the rest; these might not even reach it intact
+            raise IllegalAsk(target, rank, suit)
+        return target, rank, suit
+
+    def forfeit(self) -> None:
+        """End the game against the seat that is to ask. The engine writes its row when it is next advanced."""
+        self.game.ending, self.batch.target = FORFEIT + self.game.asker, NO_ASK
 
     def _sit_down(self, seat: int, view: View | None) -> Seated:
         function, mind, rng = self.player_at(seat).sit_down(self.game.rngs[seat])

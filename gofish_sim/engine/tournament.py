@@ -8,7 +8,7 @@ from gofish_sim.engine.rows import MEASURED
 from gofish_sim.engine.schedule import Schedule
 from gofish_sim.engine.setup import Setup
 from gofish_sim.errors import InputError
-from gofish_sim.game.presets import DEFAULT_RULES, RulesSpec, load_rules
+from gofish_sim.game.presets import DEFAULT_RULES, RulesSpec, fewest_players, load_rules
 from gofish_sim.game.rules import MAX_PLAYERS, Rules, read_players
 from gofish_sim.inputs import flag, whole
 from gofish_sim.players.entrant import Entrant
@@ -70,7 +70,7 @@ def arrange(
         entrants, seating = _one_table(entrants, seats)
     if (fixed_seats := flag("fixed_seats", fixed_seats)) and not seating:
         raise InputError("--fixed-seats keeps one table in the order named, so it needs --table.")
-    count = len(seating) if seating else seats or 2
+    count = len(seating) if seating else seats or fewest_players(chosen)
     field, columns = tuple(distinctly_labelled(entrants)), MEASURED if measures else ()
     return Tournament(
         chosen.for_players(count), count, field, read_seed(seed), seating, columns, fixed_seats=fixed_seats

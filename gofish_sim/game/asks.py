@@ -21,7 +21,8 @@ from gofish_sim.native.bits import ALL_BITS, count, has, lowest, nth
 from gofish_sim.native.jit import compiled_meaning, inlined, primitive, same_value
 
 Words = tuple[int, int, int]
-ASK_TYPE, _WORDS = types.UniTuple(int64, 2), types.UniTuple(int64, 3)
+_PAIR, _WORDS = types.UniTuple(int64, 2), types.UniTuple(int64, 3)
+ASK_TYPE = types.UniTuple(int64, 3)  # what a compiled strategy returns: target, rank and suit
 
 
 class AsksType(types.IterableType):
@@ -35,7 +36,7 @@ class AsksType(types.IterableType):
 
 class AsksIterator(types.SimpleIteratorType):
     def __init__(self) -> None:
-        super().__init__("AsksIterator", ASK_TYPE)
+        super().__init__("AsksIterator", _PAIR)
 
 
 register_model(AsksType)(lambda manager, _: models.UniTupleModel(manager, _WORDS))
@@ -148,7 +149,7 @@ def _iterate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
 @lower_builtin("iternext", AsksIterator)
 @iternext_impl(RefType.UNTRACKED)
 def _next_ask(context: Any, builder: Any, sig: Any, args: Any, result: Any) -> None:
-    step = types.Tuple([types.boolean, ASK_TYPE, _WORDS])(_WORDS)
+    step = types.Tuple([types.boolean, _PAIR, _WORDS])(_WORDS)
     taken = context.compile_internal(builder, _take_first, step, [builder.load(args[0])])
     found, ask, rest = cgutils.unpack_tuple(builder, taken)
     builder.store(rest, args[0])

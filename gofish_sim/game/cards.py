@@ -2,10 +2,11 @@
 
 from gofish_sim.game.events import BOOK
 from gofish_sim.game.knowledge import announce
-from gofish_sim.game.state import Game
+from gofish_sim.game.state import Game, rank_of, suit_of
 from gofish_sim.game.streams import STEP, mix
 from gofish_sim.native.bits import high_product, low_product, lowest
-from gofish_sim.native.jit import inlined
+from gofish_sim.native.jit import aside, inlined
+from gofish_sim.native.structs import clear
 
 
 @inlined
@@ -26,11 +27,15 @@ def shuffle(game: Game, cards: int, key: int) -> None:
 
 
 @inlined
-def draw(game: Game) -> int:
-    """Take the top card off the pond."""
-    rank: int = game.deck[game.deck_size - game.pond_size]
+def draw(game: Game, seat: int) -> int:
+    """Take the top card off the pond for a seat to `receive`, and give its rank."""
+    card: int = game.deck[game.deck_size - game.pond_size]
     game.pond_size -= 1
-    return rank
+    if game.ask_for_card:
+        aside()
+        game.hand_cards[seat][rank_of(card)][suit_of(card)] = True
+        return rank_of(card)
+    return card
 
 
 @inlined
@@ -58,6 +63,9 @@ def give_up(game: Game, seat: int, rank: int, cards: int) -> None:
 def lay_book(game: Game, seat: int, rank: int) -> None:
     announce(game, BOOK, seat, -1, rank, game.book_size)
     give_up(game, seat, rank, game.book_size)
+    if game.ask_for_card:
+        aside()
+        clear(game.hand_cards[seat][rank])
     game.booked[rank] += game.book_size
     game.in_play &= ~((game.booked[rank] == game.copies) << rank)
     game.deficits[seat] = max(game.deficits[seat], game.most_books - game.books[seat])

@@ -23,10 +23,16 @@ class Event(NamedTuple):
 
 
 @inlined
-def packed(kind: int, seat: int, target: int, rank: int, cards: int) -> int:
-    return kind | seat << 8 | (target + 1) << 16 | (rank + 1) << 24 | cards << 32
+def packed(kind: int, seat: int, target: int, rank: int, cards: int, suit: int) -> int:
+    return kind | seat << 8 | (target + 1) << 16 | (rank + 1) << 24 | cards << 32 | (suit + 1) << 40
 
 
 @inlined
 def unpacked(word: int) -> Event:
-    return Event(word & 255, word >> 8 & 255, (word >> 16 & 255) - 1, (word >> 24 & 255) - 1, word >> 32)
+    return Event(word & 255, word >> 8 & 255, (word >> 16 & 255) - 1, (word >> 24 & 255) - 1, word >> 32 & 255)
+
+
+@inlined
+def suit_asked(word: int) -> int:
+    """The suit that was asked for in a packed ASK, DRAW or LUCKY event under ask_for=card, and otherwise -1."""
+    return (word >> 40) - 1 if ASK <= word & 255 <= LUCKY else -1

@@ -7,12 +7,25 @@ from gofish_sim.game.cards import draw, give_up, lay_book, lay_books, receive
 from gofish_sim.game.events import ASK, DEAL, DRAW, LUCKY, REFILL
 from gofish_sim.game.knowledge import announce, forget
 from gofish_sim.game.rules import MAX_RANKS
-from gofish_sim.game.state import EMPTY_HAND, EMPTY_POND, KNOWLEDGE, MEASURES, NO_ASKS, PLAYING, STALLED, Game
-from gofish_sim.native.bits import count, either, has
+from gofish_sim.game.state import (
+    EMPTY_HAND,
+    EMPTY_POND,
+    FORFEIT,
+    KNOWLEDGE,
+    MEASURES,
+    NO_ASKS,
+    NO_SUIT,
+    PLAYING,
+    STALLED,
+    Game,
+)
+from gofish_sim.game.streams import below, derive, restart
+from gofish_sim.native.bits import count, either, has, nth
 from gofish_sim.native.jit import aside, inlined, outlined
 from gofish_sim.native.structs import clear
 
-Ask = tuple[int, int]
+Ask = tuple[int, int]  # target and rank
+Answer = tuple[int, int, int]  # and a suit, which may be NO_SUIT
 
 
 @outlined
@@ -22,9 +35,12 @@ def deal(game: Game) -> None:
     any_book = False
     for _ in range(game.hand_size):
         for seat in range(game.players):
-            any_book |= receive(game, seat, draw(game), 1)
+            any_book |= receive(game, seat, draw(game, seat), 1)
     for seat in range(game.players):
-        announce(game, DEAL, seat, -1, -1, game.hand_size)
+        if game.deal_all and game.pond_size:
+            aside()
+            any_book |= receive(game, seat, draw(game, seat), 1)
+        announce(game, DEAL, seat, -1, -1, game.hand_sizes[seat])
     if any_book:
         for seat in range(game.players):
             lay_books(game, seat)
@@ -35,21 +51,26 @@ def deal(game: Game) -> None:
 
 
 @inlined
-def play(game: Game, choose: Callable[[Game, Any], Ask], table: Any) -> Ask:
+def play(game: Game, choose: Callable[[Game, Any], Answer], table: Any) -> Answer:
     """Play on until the game ends, or `choose` gives something that is not a legal ask. Return the last choice."""
-    target = rank = -1
+    target = rank = suit = -1
     while game.ending == PLAYING:
-        target, rank = choose(game, table)
-        if not is_legal(game, target, rank):
+        target, rank, suit = choose(game, table)
+        if not is_legal(game, target, rank, suit):
             break
-        _ask(game, target, rank)
+        _ask(game, target, rank, suit)
         _end_or_find_asker(game)
-    return target, rank
+    return target, rank, suit
 
 
 @inlined
 def askable_seats(game: Game) -> int:
-    return int(game.holders & ~(1 << game.asker))
+    others: int = game.holders & ~(1 << game.asker)
+    if game.ask_left and game.pond_size:
+        aside()
+        nearest = others >> game.asker << game.asker or others
+        return nearest & -nearest
+    return others
 
 
 @inlined
@@ -57,14 +78,39 @@ def askable_ranks(game: Game) -> int:
     return int(game.held[game.asker] if game.must_hold else game.in_play)
 
 
+@outlined
+def askable_suits(game: Game, rank: int) -> int:
+    """The suits of a rank that the asker does not hold, or none unless asks are for cards."""
+    suits = 0
+    for suit in range(game.copies * game.ask_for_card):
+        suits |= (not game.hand_cards[game.asker][rank][suit]) << suit
+    return suits
+
+
 @inlined
-def is_legal(game: Game, target: int, rank: int) -> bool:
-    return 0 <= target | rank < MAX_RANKS and has(askable_seats(game), target) and has(askable_ranks(game), rank)
+def is_legal(game: Game, target: int, rank: int, suit: int = NO_SUIT) -> bool:
+    if not (0 <= target | rank < MAX_RANKS and has(askable_seats(game), target) and has(askable_ranks(game), rank)):
+        return False
+    if suit == NO_SUIT:
+        return True
+    aside()
+    return bool(game.ask_for_card and 0 <= suit < game.copies and not game.hand_cards[game.asker][rank][suit])
+
+
+@inlined
+def start_stream(game: Game, seat: int, key: int) -> None:
+    restart(game.rngs[seat], key)
+    if game.ask_for_card:
+        aside()
+        restart(game.suit_rngs[seat], derive(key, 0))
 
 
 @inlined
 def winners(game: Game) -> int:
     """The set of seats that win the game as it stands."""
+    if game.ending >= FORFEIT:
+        aside()
+        return _leaders_without(game, game.ending - FORFEIT)
     if game.first_out_wins and game.holders != game.everyone:
         return int(game.everyone & ~game.holders)
     leaders = 0
@@ -74,18 +120,46 @@ def winners(game: Game) -> int:
 
 
 @inlined
-def _ask(game: Game, target: int, rank: int) -> None:
+def ahead(most: int, leaders: int, seat: int, books: int) -> tuple[int, int]:
+    """The most books and the set of seats that have them, once a seat has reached `books`."""
+    return (most, leaders) if books < most else (books, 1 << seat | (leaders if books == most else 0))
+
+
+@outlined
+def _leaders_without(game: Game, offender: int) -> int:
+    leaders = most = 0
+    for seat in range(game.players):
+        if seat != offender:
+            most, leaders = ahead(most, leaders, seat, game.books[seat])
+    return leaders
+
+
+@inlined
+def _ask(game: Game, target: int, rank: int, suit: int) -> None:
     asker = game.asker
     _count_ask(game)
     held = game.hands[target][rank]
+    if game.ask_for_card:
+        aside()
+        held = _ask_for_card(game, target, rank, suit)
     if held:
         _hand_over(game, asker, target, rank, held if game.hand_over_all else 1)
-        game.again = game.hit_continues
     else:
-        game.again = _go_fish(game, asker, target, rank)
+        _go_fish(game, asker, target, rank)
     game.asker = either(game.again, asker, target if game.asked_goes_next else _left_of(game, asker))
     if game.holders != game.everyone and game.refill_at_once:
         _refill_both(game, asker, target)
+
+
+@outlined
+def _ask_for_card(game: Game, target: int, rank: int, suit: int) -> int:
+    """Settle the suit, at random if none was named. If the target has that card it changes hands: say how many did."""
+    if suit == NO_SUIT:
+        suits = askable_suits(game, rank)
+        suit = nth(suits, below(game.suit_rngs[game.asker], count(suits)))
+    game.suit, held = suit, game.hand_cards[target][rank][suit]
+    game.hand_cards[game.asker][rank][suit], game.hand_cards[target][rank][suit] = held, False
+    return int(held)
 
 
 @inlined
@@ -100,22 +174,27 @@ def _refill_both(game: Game, asker: int, target: int) -> None:
 def _hand_over(game: Game, asker: int, target: int, rank: int, cards: int) -> None:
     announce(game, ASK, asker, target, rank, cards)
     give_up(game, target, rank, cards)
-    if receive(game, asker, rank, cards):
-        lay_book(game, asker, rank)
+    game.again = game.hit_continues
+    _keep(game, asker, rank, cards)
 
 
 @inlined
-def _go_fish(game: Game, asker: int, target: int, rank: int) -> bool:
-    """Draw after a miss, and say whether the draw was lucky."""
+def _go_fish(game: Game, asker: int, target: int, rank: int) -> None:
     announce(game, ASK, asker, target, rank, 0)
-    if game.pond_size == 0:
-        return False
-    card = draw(game)
-    lucky: bool = game.lucky_draw & (card == rank)
-    announce(game, LUCKY if lucky else DRAW, asker, -1, rank, 1)
-    if receive(game, asker, card, 1):
-        lay_book(game, asker, card)
-    return lucky
+    game.again = False
+    if game.pond_size:
+        drawn = draw(game, asker)
+        game.again = game.lucky_draw & (game.hand_cards[asker][rank][game.suit] if game.ask_for_card else drawn == rank)
+        announce(game, LUCKY if game.again else DRAW, asker, -1, rank, 1)
+        _keep(game, asker, drawn, 1)
+
+
+@inlined
+def _keep(game: Game, asker: int, rank: int, cards: int) -> None:
+    """Put what an ask brought in the asker's hand, and lay down the book that it may make."""
+    if receive(game, asker, rank, cards):
+        lay_book(game, asker, rank)
+        game.again |= game.book_continues
 
 
 @inlined
@@ -128,7 +207,7 @@ def _refill(game: Game, seat: int) -> None:
     while game.hand_sizes[seat] == 0 and _can_refill(game):
         cards = min(game.refill, game.pond_size)
         for _ in range(cards):
-            receive(game, seat, draw(game), 1)
+            receive(game, seat, draw(game, seat), 1)
         announce(game, REFILL, seat, -1, -1, cards)
         lay_books(game, seat)
 
@@ -173,7 +252,9 @@ def _count_ask(game: Game) -> None:
     game.turns += not game.again
     if game.tracks & MEASURES:
         aside()
-        game.choices += count(askable_seats(game)) * count(askable_ranks(game))
+        ranks = askable_ranks(game)
+        choices = count(ranks) * game.copies - game.hand_sizes[game.asker] if game.ask_for_card else count(ranks)
+        game.choices += count(askable_seats(game)) * choices
 
 
 @inlined
@@ -184,6 +265,11 @@ def _clear_table(game: Game) -> None:
     clear(game.booked)
     for seat in range(game.players):
         clear(game.hands[seat])
-        game.held[seat] = game.hand_sizes[seat] = game.books[seat] = game.deficits[seat] = 0
+        game.held[seat] = game.hand_sizes[seat] = game.deficits[seat] = 0
+        game.books[seat] = game.head_start[seat]
+        game.most_books = max(game.most_books, game.head_start[seat])
+    if game.ask_for_card:
+        aside()
+        clear(game.hand_cards)
     if game.tracks & KNOWLEDGE:
         forget(game)

@@ -1,5 +1,6 @@
 """Named rule sets, and users' own in TOML files."""
 
+import contextlib
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -28,6 +29,7 @@ def _rules(name: str, **differences: Any) -> Rules:
     return Rules(name, base=name, **differences)
 
 
+_EXACT_CARDS = {"min_players": 3, "max_players": 6, "hand_size": "all", "ask_for": "card", "ends": "no-asks"}
 PRESETS = {
     preset.rules.name: preset
     for preset in [
@@ -47,6 +49,16 @@ PRESETS = {
             dealt_books="OpenSpiel replaces a book made in the deal, but here it is laid down and not replaced.",
         ),
         Preset(_rules("pairs", max_players=6, book_size=2, ends="no-asks", refill=5), "a house game for children"),
+        Preset(
+            _rules("authors", **_EXACT_CARDS),
+            "Authors, as in catsatcards.com/Games/Authors.htm and recipegoldmine.com/childgames/authors.html",
+            "In Authors, a player whose hand is empty is out, and keeps their books.",
+        ),
+        Preset(
+            _rules("happy-families", ranks=11, next_player="asked", **_EXACT_CARDS),
+            "Happy Families, also sold as Quartets, as in en.wikipedia.org/wiki/Happy_families",
+            "In Happy Families, a player whose hand is empty is out, and keeps their books.",
+        ),
     ]
 }
 ALIASES = {"wocg": DEFAULT_RULES}
@@ -97,10 +109,20 @@ def _read_file(path: Path) -> Rules:
 def _playable(path: Path, rules: Rules) -> Rules:
     """A file's rules, refused in its name if no table could play by them."""
     try:
-        replace(rules, hand_size=rules.hand_size or 1).for_players(rules.min_players)
+        fewest_players(replace(rules, hand_size=rules.hand_size or 1))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     return rules
+
+
+def fewest_players(rules: Rules) -> int:
+    """The smallest table that can play by some rules, which is the one to seat when no size is given."""
+    for players in range(rules.min_players, rules.max_players + 1):
+        with contextlib.suppress(InputError):
+            rules.for_players(players)
+            return players
+    rules.for_players(rules.min_players)  # which says why not
+    raise AssertionError
 
 
 def _player_range(value: Any) -> tuple[int, int]:

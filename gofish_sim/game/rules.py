@@ -1,13 +1,15 @@
 """The rule switches, and which combinations can be played."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 
 from gofish_sim.errors import InputError, quoted
+from gofish_sim.game import seat_values
+from gofish_sim.game.seat_values import NO_HEAD_START, WHOLE_DECK, HandSize
 from gofish_sim.inputs import LARGEST, choose, switch_values, truth, whole
 
-MAX_PLAYERS = 10
+MAX_PLAYERS = seat_values.MAX_PLAYERS
 MAX_RANKS = 16
 MAX_COPIES = 8
 MAX_ASKS = 10_000
@@ -15,33 +17,42 @@ MAX_ASKS = 10_000
 
 @dataclass(frozen=True)
 class Switch:
-    """The values that one rule may take: a range of numbers, some words, or true and false."""
+    """The values that one rule may take: a range of numbers, some words, true and false, or a `form` of its own."""
 
     default: Any  # how games were played before there was such a switch
     meaning: str
     bounds: tuple[int, int] | None = None
     words: tuple[str, ...] = ()
+    form: tuple[str, Callable[[object], int | str]] | None = None  # its description, and its reader
 
     def read(self, key: str, value: object) -> int | bool | str:
+        if self.form:
+            return self.form[1](value)
         if self.words:
             return choose(f"value for {key}:", value, self.words)
         return whole(key, value, *self.bounds) if self.bounds else truth(key, value)
 
     @property
     def values(self) -> str:
+        if self.form:
+            return self.form[0]
         if not self.bounds:
             return ", ".join(self.words or ("true", "false"))
         low, high = self.bounds
         return f"{low} or more" if high == LARGEST else f"{low} to {high:,}"
 
 
-def _switch(default: Any, meaning: str, bounds: tuple[int, int] | None = None, words: tuple[str, ...] = ()) -> Any:
-    return field(default=default, metadata={"switch": Switch(default, meaning, bounds, words)})
+def _switch(default: Any, meaning: str, bounds: tuple[int, int] | None = None, **values: Any) -> Any:
+    return field(default=default, metadata={"switch": Switch(default, meaning, bounds, **values)})
+
+
+_HAND_SIZES = "1 or more, all, or by table size as in {2=7,4=5}", seat_values.read_hand_size
+_HEAD_STARTS = "none, or books for each seat as in 2,0,0", seat_values.read_head_start
 
 
 @dataclass(frozen=True)
 class Rules:
-    """A complete set of rules. A `hand_size` of 0 stands for the usual deal until `for_players` settles it."""
+    """A complete set of rules. `for_players` settles a `hand_size` that is a table, or 0 for the usual deal."""
 
     name: str
     base: str  # the preset that these rules started from
@@ -50,7 +61,7 @@ class Rules:
     ranks: int = _switch(13, "Ranks in the deck", (2, MAX_RANKS))
     copies: int = _switch(4, "Cards of each rank", (2, MAX_COPIES))
     book_size: int = _switch(4, "Cards in a book; it must divide copies", (2, MAX_COPIES))
-    hand_size: int = _switch(0, "Cards dealt to each player", (1, LARGEST))
+    hand_size: HandSize = _switch(0, "Cards dealt to each player", form=_HAND_SIZES)  # noqa: RUF009
     must_hold: bool = _switch(True, "A player may ask only for a rank they hold")
     hand_over: str = _switch("all", "What the target gives on a hit", words=("all", "one"))
     hit_continues: bool = _switch(True, "A hit earns another ask")
@@ -61,6 +72,10 @@ class Rules:
     refill_when: str = _switch("at-once", "When an empty hand draws", words=("at-once", "on-turn"))
     winner: str = _switch("most-books", "Who wins", words=("most-books", "first-out"))
     max_asks: int = _switch(1000, "A game not over after this many asks is stalled", (1, MAX_ASKS))
+    ask_for: str = _switch("rank", "Whether an ask names a rank or one exact card", words=("rank", "card"))
+    ask_whom: str = _switch("anyone", "Who may be asked while the pond lasts", words=("anyone", "left"))
+    book_continues: bool = _switch(False, "Laying down a book earns another ask")
+    head_start: str = _switch(NO_HEAD_START, "Books that each seat has from the start", form=_HEAD_STARTS)
 
     @property
     def deck_size(self) -> int:
@@ -68,10 +83,29 @@ class Rules:
 
     @property
     def total_books(self) -> int:
-        return self.deck_size // self.book_size
+        """The books on the table once every card is in one, those of a head start among them."""
+        return self.deck_size // self.book_size + sum(self.head_starts)
 
-    def dealt(self, players: int) -> int:
-        return self.hand_size or (7 if players == 2 else 5)
+    @property
+    def head_starts(self) -> list[int]:
+        """The books that each seat starts with, for as many seats as a table can have."""
+        listed = seat_values.head_starts(self.head_start)
+        return listed + [0] * (MAX_PLAYERS - len(listed))
+
+    def dealt(self, players: int) -> HandSize:
+        """The cards dealt to each of this many players, or WHOLE_DECK."""
+        if not seat_values.is_table(self.hand_size):
+            return self.hand_size or (7 if players == 2 else 5)
+        sizes = [size for least, size in seat_values.hand_sizes(str(self.hand_size)).items() if least <= players]
+        if not sizes:
+            raise InputError(f"hand_size={self.hand_size} has no entry for as few as {players} players.")
+        return sizes[-1]
+
+    def hand_sizes(self, players: int) -> list[int]:
+        """The cards dealt to each seat."""
+        size = self.dealt(players)
+        cards = self.deck_size if size == WHOLE_DECK else int(size) * players
+        return [cards // players + (seat < cards % players) for seat in range(players)]
 
     def changed(self, switches: Mapping[str, object]) -> Self:
         """These rules with some switches set, their names and values as a user typed them."""
@@ -99,7 +133,7 @@ class Rules:
             raise InputError(
                 f"book_size={self.book_size} does not divide copies={self.copies}, so some cards could never be booked."
             )
-        if hand_size * players > self.deck_size:
+        if isinstance(hand_size, int) and hand_size * players > self.deck_size:
             raise InputError(
                 f"The deal does not fit the deck: hand_size={hand_size} for {players} players takes "
                 f"{hand_size * players} cards, and the deck has {self.deck_size}."
@@ -108,6 +142,13 @@ class Rules:
             raise InputError(
                 "winner=first-out cannot go with ends=no-asks, under which play goes on past an empty hand."
             )
+        if self.ask_for == "card" and self.book_size != self.copies:
+            raise InputError(
+                f"ask_for=card needs a book to be every card of a rank, but book_size={self.book_size} and "
+                f"copies={self.copies}."
+            )
+        if any(self.head_starts[players:]):
+            raise InputError(f"head_start={self.head_start} gives books to a seat that {players} players do not have.")
         return replace(self, hand_size=hand_size)
 
     def to_dict(self) -> dict[str, Any]:

@@ -16,11 +16,11 @@ from numba.np.arrayobj import populate_array
 from numpy.typing import NDArray
 
 from gofish_sim.game.asks import asks_by_byte
-from gofish_sim.game.events import Event, unpacked
+from gofish_sim.game.events import Event, suit_asked, unpacked
 from gofish_sim.game.loop import Ask
 from gofish_sim.game.state import COUNTS, KNOWLEDGE, LOG, RULE_FLAGS, RULE_NUMBERS, Game
 from gofish_sim.native.bits import WORD
-from gofish_sim.native.jit import compiled_meaning, primitive, same_value
+from gofish_sim.native.jit import compiled_meaning, inlined, primitive, same_value
 from gofish_sim.native.structs import Pointer, field_type, load, offset_by, unbox_address
 
 # Each attribute of a view: the field of the game that it shows, and the fields that give its shape.
@@ -29,18 +29,25 @@ SHOWN: dict[str, tuple[str, tuple[str, ...]]] = {
     "me": ("asker", ()),
     "hand": ("hands", ("ranks",)),
     "booked": ("booked", ("ranks",)),
-    **{name: (name, ("players",)) for name in ("hand_sizes", "books", "hidden")},
+    "hand_cards": ("hand_cards", ("ranks", "copies")),
+    **{name: (name, ("players",)) for name in ("hand_sizes", "books", "head_start", "hidden")},
     **{name: (name, ("players", "ranks")) for name in ("known", "lacks", "could_be")},
+    **{name: (name, ("players", "ranks", "copies")) for name in ("known_cards", "lacks_cards")},
 }
 NEEDS = {
     "known": KNOWLEDGE,
     "lacks": KNOWLEDGE,
+    "known_cards": KNOWLEDGE,
+    "lacks_cards": KNOWLEDGE,
     "hidden": KNOWLEDGE | COUNTS,
     "could_be": KNOWLEDGE | COUNTS,
     "event": LOG,
+    "event_suit": LOG,
     "event_count": LOG,
 }
 _CHANGING = ("pond_size", "asks", "event_count")
+_OWN = ("hand", "hand_cards")  # these show the asker's row of a secret field
+_TRUTHS = (*RULE_FLAGS, "lacks", "hand_cards", "known_cards", "lacks_cards")
 
 
 class ViewType(types.Type):
@@ -80,6 +87,11 @@ class View:
     ends_on_empty_pond: bool
     refill_at_once: bool
     first_out_wins: bool
+    ask_for_card: bool
+    ask_left: bool
+    book_continues: bool
+    deal_all: bool
+    head_start: NDArray[np.int64]
     hand: NDArray[np.int64]
     hand_sizes: NDArray[np.int64]
     books: NDArray[np.int64]
@@ -88,6 +100,9 @@ class View:
     lacks: NDArray[np.bool_]
     hidden: NDArray[np.int64]
     could_be: NDArray[np.int64]
+    hand_cards: NDArray[np.bool_]
+    known_cards: NDArray[np.bool_]
+    lacks_cards: NDArray[np.bool_]
 
     def __init__(self, game: Game) -> None:
         shown = {name: _shown_in_python(game, name) for name in SHOWN if name not in _CHANGING}
@@ -114,10 +129,19 @@ class View:
     @compiled_meaning(VIEW, "event")
     def event(self, index: int) -> Event:
         """One public event, counting from 0, or back from the latest if the index is negative."""
-        game = game_of(self)
-        if not -game.event_count <= index < game.event_count:
-            raise IndexError("there is no event with that index")
-        return unpacked(game.log[index + game.event_count if index < 0 else index])
+        return unpacked(_logged(game_of(self), index))
+
+    @compiled_meaning(VIEW, "event_suit")
+    def event_suit(self, index: int) -> int:
+        """The suit that was asked for in an ASK, DRAW or LUCKY event under ask_for=card, and otherwise -1."""
+        return suit_asked(_logged(game_of(self), index))
+
+
+@inlined
+def _logged(game: Game, index: int) -> int:
+    if not -game.event_count <= index < game.event_count:
+        raise IndexError("there is no event with that index")
+    return int(game.log[index + game.event_count if index < 0 else index])
 
 
 @primitive(VIEW, [Pointer(Game)], same_value)
@@ -138,7 +162,7 @@ def _askable_offset(game: Game) -> int:
 
 def _shown_in_python(game: Game, name: str) -> Any:
     field, shape = SHOWN[name]
-    value = game.hands[game.asker] if name == "hand" else getattr(game, field)
+    value = getattr(game, field)[game.asker] if name in _OWN else getattr(game, field)
     if not shape:
         return value
     array = np.asarray(memoryview(value).toreadonly())
@@ -154,7 +178,7 @@ class _Attributes(AttributeTemplate):
 
 
 def _compiled_type(name: str) -> Any:
-    item, shape = types.boolean if name in (*RULE_FLAGS, "lacks") else int64, SHOWN[name][1]
+    item, shape = types.boolean if name in _TRUTHS else int64, SHOWN[name][1]
     return types.Array(item, len(shape), "C" if len(shape) == 1 else "A", readonly=True) if shape else item
 
 
@@ -167,7 +191,7 @@ def _shown_when_compiled(context: Any, builder: Any, view: ViewType, game: Any, 
     if not shape:
         return read(field)
     data, ctype = read(field), field_type(Game, field)
-    if name == "hand":
+    if name in _OWN:
         ctype = ctype._type_
         data = offset_by(builder, data, builder.mul(read("asker"), WORD(ctypes.sizeof(ctype))))
     strides = [WORD(stride) for stride in np.asarray(ctype()).strides]

@@ -8,19 +8,21 @@ from numba.core.imputils import impl_ret_borrowed
 from numba.extending import intrinsic, overload, register_jitable
 
 from gofish_sim.errors import quoted
-from gofish_sim.game.loop import Ask
+from gofish_sim.game.loop import Answer
+from gofish_sim.game.state import NO_SUIT
 
 _INLINE = {"strict": False, "jit_options": {"forceinline": True}}
 
 
 class NotAnAsk(TypeError):
-    """A strategy's answer was not two whole numbers. The argument says what it was."""
+    """A strategy's answer was not two or three whole numbers. The argument says what it was."""
 
 
-def as_ask(value: Any) -> Ask:
+def as_ask(value: Any) -> Answer:
+    """The target, the rank and the suit, which is NO_SUIT if none was named."""
     is_sequence = isinstance(value, (tuple, list)) or (isinstance(value, np.ndarray) and value.ndim == 1)
-    if is_sequence and len(value) == 2 and _is_whole(value[0]) and _is_whole(value[1]):
-        return int(value[0]), int(value[1])
+    if is_sequence and len(value) in (2, 3) and all(map(_is_whole, value)):
+        return int(value[0]), int(value[1]), int(value[2]) if len(value) == 3 else NO_SUIT
     raise NotAnAsk(quoted(value))
 
 
@@ -30,15 +32,16 @@ def _is_whole(number: Any) -> bool:
 
 @overload(as_ask, **_INLINE)
 def _as_ask(value: Any) -> Any:
-    def checked(value: Any) -> Ask:
-        pair = _present(value)
-        if len(pair) != 2:
+    def checked(value: Any) -> Answer:
+        ask = _present(value)
+        if not 2 <= len(ask) <= 3:
             raise NotAnAsk("a sequence of the wrong length")
-        return int64(_present(pair[0])), int64(_present(pair[1]))
+        suit = int64(_present(ask[-1])) if len(ask) == 3 else NO_SUIT
+        return int64(_present(ask[0])), int64(_present(ask[1])), suit
 
-    def refused(value: Any) -> Ask:
+    def refused(value: Any) -> Answer:
         _refuse(described)
-        return -1, -1
+        return -1, -1, NO_SUIT
 
     answer = _without_none(value)
     is_sequence = isinstance(answer, types.List) or (isinstance(answer, types.Array) and answer.ndim == 1)
@@ -46,7 +49,7 @@ def _as_ask(value: Any) -> Any:
     shape = f"({', '.join(str(types.unliteral(item)) for item in items)})" if items else types.unliteral(answer)
     described = "None" if answer == types.none else f"a value of type {shape}"[:80]
     are_whole = [isinstance(_without_none(item), types.Integer) for item in items]
-    return checked if are_whole == [True, True] else refused
+    return checked if len(items) in (2, 3) and all(are_whole) else refused
 
 
 @register_jitable

@@ -7,15 +7,16 @@ from typing import Any
 import numpy as np
 
 from gofish_sim.game.asks import ask_set, asks_of, legal_words
-from gofish_sim.game.events import ASK, unpacked
-from gofish_sim.game.knowledge import forget, learn
-from gofish_sim.game.loop import Ask
+from gofish_sim.game.card_odds import card_asks, card_chance
+from gofish_sim.game.events import ASK, suit_asked, unpacked
+from gofish_sim.game.knowledge import forget, learn, learn_cards
+from gofish_sim.game.loop import Ask, askable_seats, askable_suits
 from gofish_sim.game.rules import MAX_COPIES
-from gofish_sim.game.state import COUNTS, KNOWLEDGE, LOG, MAX_CARDS, Game, original, scratch_copy
-from gofish_sim.game.streams import Rng, mix, next_word
+from gofish_sim.game.state import COUNTS, KNOWLEDGE, LOG, MAX_CARDS, NO_SUIT, Game, original, scratch_copy
+from gofish_sim.game.streams import Rng, below, mix, next_word
 from gofish_sim.game.view import View, game_of, view_of
-from gofish_sim.native.bits import either, lowest, shifted
-from gofish_sim.native.jit import F, compiled_as, inlined, outlined
+from gofish_sim.native.bits import count, either, has, lowest, nth, shifted
+from gofish_sim.native.jit import F, aside, compiled_as, inlined, outlined
 
 # The ways to put some copies of a rank, told apart, into some places.
 _ARRANGEMENTS = np.array(
@@ -40,14 +41,17 @@ def legal_asks(view: View) -> Sequence[Ask]:
     if view._rival:
         low, high = view._rival
         return low[ranks & 255] + high[ranks >> 8]
-    return asks_of(view._game.holders & view._others, ranks)
+    return asks_of(askable_seats(view._game) if view.ask_left else view._game.holders & view._others, ranks)
 
 
 @needs(KNOWLEDGE)
 @inlined
 def sure_asks(view: View) -> Sequence[Ask]:
-    """The legal asks whose target is known to hold the rank."""
+    """The legal asks whose target is known to hold the rank, and under ask_for=card a particular card of it."""
     game = game_of(view)
+    if game.ask_for_card:
+        aside()
+        return ask_set(card_asks(game, True))
     a, b, c = legal_words(game)
     return ask_set((a & game.known_asks[0], b & game.known_asks[1], c & game.known_asks[2]))
 
@@ -57,6 +61,9 @@ def sure_asks(view: View) -> Sequence[Ask]:
 def open_asks(view: View) -> Sequence[Ask]:
     """The legal asks whose target is not known to lack the rank."""
     game = game_of(view)
+    if game.ask_for_card:
+        aside()
+        return ask_set(card_asks(game, False))
     a, b, c = legal_words(game)
     return ask_set((a & ~game.lacked_asks[0], b & ~game.lacked_asks[1], c & ~game.lacked_asks[2]))
 
@@ -84,11 +91,17 @@ def _of_others(game: Game, by_seat: Any, rank: int) -> int:
 
 @needs(KNOWLEDGE | COUNTS)
 @inlined
-def chance(view: View, target: int, rank: int) -> float:
-    """The chance that a seat holds a rank, if each unseen card that could be that rank is equally likely to be it."""
+def chance(view: View, target: int, rank: int, suit: int = NO_SUIT) -> float:
+    """The chance that a seat holds a rank, if each unseen card that could be that rank is equally likely to be it.
+
+    Under ask_for=card it is the chance that the seat holds one card: that of `suit`, or else that of `best_suit`.
+    """
     game, copies = game_of(view), unseen(view, rank)
     if not 0 <= target < game.players:
         raise IndexError("there is no such seat")
+    if game.ask_for_card:
+        aside()
+        return _suit_chance(game, target, rank, suit)
     if target == game.asker:
         return 1.0 if game.hands[target][rank] else 0.0
     places = game.pond_size + _of_others(game, game.could_be, rank)
@@ -99,6 +112,45 @@ def chance(view: View, target: int, rank: int) -> float:
 @inlined
 def _arrangements(places: int, copies: int) -> float:
     return float(_ARRANGEMENTS[max(places, 0), max(copies, 0)])  # quicker than allowing for a negative index
+
+
+@outlined
+def _suit_chance(game: Game, target: int, rank: int, suit: int) -> float:
+    if not NO_SUIT <= suit < game.copies:
+        raise IndexError("there is no such suit")
+    if target == game.asker:
+        return (
+            1.0 if (game.hands[target][rank] > 0 if suit == NO_SUIT else game.hand_cards[target][rank][suit]) else 0.0
+        )
+    return _likeliest(game, target, rank)[0] if suit == NO_SUIT else card_chance(game, target, rank, suit)
+
+
+@needs(KNOWLEDGE)
+@inlined
+def best_suit(view: View, target: int, rank: int, rng: Rng) -> int:
+    """The suit that a seat is likeliest to hold, of those that we may ask for. Ties are broken at random.
+
+    Unless the rules are ask_for=card it is -1, and nothing is drawn from `rng`.
+    """
+    game = game_of(view)
+    if not game.ask_for_card:
+        return NO_SUIT
+    aside()
+    if not (0 <= target < game.players and 0 <= rank < game.ranks):
+        raise IndexError("there is no such seat or rank")
+    suits = _likeliest(game, target, rank)[1]
+    return nth(suits, below(rng, count(suits)))
+
+
+@outlined
+def _likeliest(game: Game, target: int, rank: int) -> tuple[float, int]:
+    """The best chance among the suits that may be asked for, and the set of those that have it."""
+    best, suits, askable = 0.0, 0, askable_suits(game, rank)
+    for suit in range(game.copies):
+        odds = card_chance(game, target, rank, suit)
+        if has(askable, suit) and odds >= best:
+            best, suits = odds, 1 << suit | (suits if odds == best else 0)
+    return best, suits
 
 
 @inlined
@@ -135,7 +187,11 @@ def _recalled(game: Game, asks: int) -> Game:
     forget(copy)
     for index in range(start, game.event_count):
         kind, seat, target, rank, cards = unpacked(game.log[index])
-        learn(copy, kind, seat, target, rank, cards)
+        if game.ask_for_card:
+            copy.suit = suit_asked(game.log[index])
+            learn_cards(copy, kind, seat, target, rank, cards)
+        else:
+            learn(copy, kind, seat, target, rank, cards)
     if game.tracks & COUNTS:
         _count_afresh(copy)
     return copy

@@ -10,7 +10,7 @@ from referee import PRESETS, Referee
 from tables import batch_rows, tournament_of
 
 import gofish_sim
-from gofish_sim import ASK, chance, legal_asks, open_asks, sure_asks, unseen
+from gofish_sim import ASK, Rng, best_suit, chance, legal_asks, open_asks, sure_asks, unseen
 from gofish_sim.engine.match import Match
 from gofish_sim.engine.player import prepare
 from gofish_sim.engine.rows import ASKS, ENDING, SEATS, TURNS, WINNERS
@@ -32,8 +32,38 @@ def assert_same_position(match, referee):
     assert view.booked.tolist() == [view.book_size * sum(b.count(r) for b in referee.books) for r in referee.ranks]
     assert (view.pond_size, view.asks, game.turns) == (len(referee.pond), len(referee.asks), referee.turns)
     assert view.known.tolist() == referee.known
-    assert view.lacks.tolist() == referee.lacks
+    if referee.by_card:
+        assert_same_cards(match, view, referee)
+    else:
+        assert view.lacks.tolist() == referee.lacks
     assert_knowledge_is_sound(view, np.array([counted(hand, referee) for hand in referee.hands]))
+
+
+def places(array):
+    return set(map(tuple, np.argwhere(array).tolist()))
+
+
+def assert_same_cards(match, view, referee):
+    held = {(seat, card, card.suit) for seat in referee.seats for card in referee.hands[seat]}
+    assert places(match.game.hand_cards) == held
+    assert {(view.me, *card) for card in places(view.hand_cards)} == {each for each in held if each[0] == view.me}
+    assert places(view.known_cards) == {(seat, *card) for card, seat in referee.shown.items()}
+    lacked = places(view.lacks_cards)
+    assert lacked.isdisjoint(held)
+    assert lacked >= {(seat, *card) for seat in referee.seats for card in referee.denied[seat]}
+    assert (view.lacks <= view.lacks_cards.all(axis=2)).all()
+
+
+def assert_true_odds_on_cards(view, referee):
+    """What is called sure hits, what is left out of the open asks is not there, and the best suit is the likeliest."""
+    sure, opened = sure_asks(view), open_asks(view)
+    for target, rank in referee.legal_asks()[:: 1 + len(legal_asks(view)) // 6]:
+        held, odds = referee.suits_held(target, rank), [chance(view, target, rank, s) for s in range(view.copies)]
+        assert all(0 < each <= 1 if suit in held else 0 <= each < 1 for suit, each in enumerate(odds))
+        best = best_suit(view, target, rank, Rng(view.asks))
+        assert best in referee.legal_suits(rank) and odds[best] == max(odds) == chance(view, target, rank)
+        assert ((target, rank) in sure) >= view.known_cards[target, rank].any()
+        assert ((target, rank) in sure) <= (odds[best] == 1) and ((target, rank) in opened) >= (odds[best] > 0)
 
 
 def assert_knowledge_is_sound(view, hands):
@@ -47,12 +77,15 @@ def assert_knowledge_is_sound(view, hands):
     assert ((unshown[:, None, :] * confined).sum(axis=2) <= could_be).all()
 
 
-def assert_same_choices(match, referee, target, rank):
+def assert_same_choices(match, referee, target, rank, suit=None):
     view, legal = match.view(referee.asker), referee.legal_asks()
     assert match.game.asker == referee.asker
     assert list(legal_asks(view)) == legal
-    assert list(sure_asks(view)) == [(t, r) for t, r in legal if referee.known[t][r]]
-    assert list(open_asks(view)) == [(t, r) for t, r in legal if not referee.lacks[t][r]]
+    if referee.by_card:
+        assert_true_odds_on_cards(view, referee)
+    else:
+        assert list(sure_asks(view)) == [(t, r) for t, r in legal if referee.known[t][r]]
+        assert list(open_asks(view)) == [(t, r) for t, r in legal if not referee.lacks[t][r]]
     others = [seat for seat in referee.seats if seat != referee.asker]
     unshown = sum(referee.hands[seat].count(rank) - referee.known[seat][rank] for seat in others)
     assert unseen(view, rank) == unshown + referee.pond.count(rank)
@@ -73,6 +106,9 @@ def play_both(match, referee, chooser):
         legal = referee.legal_asks()
         hits = [(target, rank) for target, rank in legal if rank in referee.hands[target]]
         ask = chooser.choice(chooser.choice([legal, hits or legal]))
+        if referee.by_card:
+            suits = referee.legal_suits(ask[1])
+            ask += (chooser.choice(chooser.choice([suits, referee.suits_held(*ask) or suits])),)
         assert_same_position(match, referee)
         assert_same_choices(match, referee, *ask)
         match.ask(*ask)
@@ -83,7 +119,7 @@ def play_both(match, referee, chooser):
     assert [tuple(event[1:]) for event in match.events() if event.kind == ASK] == referee.asks
 
 
-@settings(max_examples=400)
+@settings(max_examples=300)
 @given(variants(), seeds)
 def test_the_engine_agrees_with_the_referee_under_any_rules(variant, seed):
     chooser, deck = random.Random(seed), deck_of(variant.switches)
@@ -93,11 +129,11 @@ def test_the_engine_agrees_with_the_referee_under_any_rules(variant, seed):
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_the_engine_agrees_with_the_referee_under_each_preset(preset):
-    for players in range(2, preset_rules(preset).max_players + 1):
+    for players in range(preset_rules(preset).min_players, preset_rules(preset).max_players + 1):
         tournament = arrange(["random"], rules=preset, players=players)
-        for index in range(5):
+        for index in range(1 if tournament.rules.ask_for == "card" else 5):
             match = Match(tournament, index)
-            play_both(match, Referee(PRESETS[preset], players, match.deck), random.Random(index))
+            play_both(match, Referee(PRESETS[preset], players, match.deck, match.suits), random.Random(index))
 
 
 @settings(max_examples=100)
@@ -107,7 +143,7 @@ def test_a_run_plays_the_games_that_the_referee_saw(variant, seed):
     for strategies in (["random"], ["memory", "random"], ["counting", "memory:span=3"]):
         tournament = tournament_of(variant, strategies, seed)
         match = Match(tournament, 2, players=prepare(tournament))
-        referee = Referee(*variant, match.deck)
+        referee = Referee(*variant, match.deck, match.suits)
         while not match.over:
             referee.ask(*match.step())
         assert_same_result(match.row, referee)

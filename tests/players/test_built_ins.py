@@ -24,7 +24,7 @@ def test_its_asks_are_legal_under_any_rules(spec, variant, seed):
     tournament = tournament_of(variant, [spec, spec, "random"], seed)
     batch_rows(tournament, 4)  # the engine raises at an illegal ask
     match = Match(tournament)
-    referee = Referee(*variant, match.deck)
+    referee = Referee(*variant, match.deck, match.suits)
     while not match.over:
         referee.ask(*match.step())  # and so does the referee
     assert referee.over

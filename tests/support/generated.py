@@ -13,7 +13,7 @@ class Variant(NamedTuple):
 
     def toml(self):
         """The text of a rules file for this variant."""
-        return "".join(f"{key} = {value!r}\n".lower() for key, value in self.switches.items())
+        return "".join(f"{key} = {value!r}\n".lower().replace(":", " =") for key, value in self.switches.items())
 
 
 def deck_of(switches):
@@ -50,7 +50,23 @@ def variants(draw, max_asks=200):
     else:
         switches["ends"] = draw(st.sampled_from(["empty-hand", "empty-hand-or-pond"]))
         switches["winner"] = draw(st.sampled_from(["most-books", "first-out"]))
+    if draw(st.integers(0, 3)):
+        switches |= draw(_house_rules(switches, players))
     return Variant(switches, players)
+
+
+@st.composite
+def _house_rules(draw, switches, players):
+    size = draw(st.sampled_from([switches["hand_size"]] * 2 + ["all"]))
+    others = st.dictionaries(st.integers(2, 10), st.integers(1, 9), max_size=3)
+    table = {each: cards for each, cards in draw(others).items() if each != players and each not in range(3, players)}
+    house = {
+        "hand_size": draw(st.sampled_from([size, table | {draw(st.integers(min(3, players), players)): size}])),
+        "ask_whom": draw(st.sampled_from(["anyone", "left"])),
+        "book_continues": draw(st.booleans()),
+        "head_start": draw(st.lists(st.integers(0, 3), max_size=players)),
+    }
+    return house | ({"ask_for": "card", "book_size": switches["copies"]} if draw(st.booleans()) else {})
 
 
 seeds = st.integers(0, 2**32)

@@ -156,7 +156,7 @@ def _glossary(entries: Mapping[str, str]) -> Table:
 def _advised(view: View) -> Ask:
     """The adviser's ask. Its ties fall the same way however often it is asked about one position."""
     choose, mind, rng = _adviser().sit_down(Rng(view.asks))
-    return as_ask(choose(view, mind, rng))
+    return as_ask(choose(view, mind, rng))[:2]
 
 
 @functools.cache

@@ -1,0 +1,77 @@
+"""Where each card may be under ask_for=card, from what the table knows and the asker's own hand."""
+
+from gofish_sim.game.asks import Words
+from gofish_sim.game.knowledge import cards_known, is_placed
+from gofish_sim.game.loop import askable_ranks, askable_seats
+from gofish_sim.game.state import Game
+from gofish_sim.native.bits import count, has
+from gofish_sim.native.jit import inlined, outlined
+
+
+@inlined
+def is_unseen(game: Game, rank: int, suit: int) -> bool:
+    return not (game.hand_cards[game.asker][rank][suit] or is_placed(game, rank, suit))
+
+
+@outlined
+def card_asks(game: Game, sure: bool) -> Words:
+    """The legal asks for which some suit is `sure` to hit, or else for which some suit may."""
+    seats, ranks = askable_seats(game), askable_ranks(game)
+    a = b = c = 0
+    for seat in range(game.players):
+        for rank in range(game.ranks):
+            if has(seats, seat) and has(ranks, rank):
+                suits = 0
+                for suit in range(game.copies):
+                    suits += not (game.lacks_cards[seat][rank][suit] or game.hand_cards[game.asker][rank][suit])
+                is_sure = suits <= game.known[seat][rank] or cards_known(game, seat, rank) > 0
+                bit = (suits > 0 and (is_sure or not sure)) << 16 * (seat & 3) + rank
+                a, b, c = a | bit * (seat >> 2 == 0), b | bit * (seat >> 2 == 1), c | bit * (seat >> 2 == 2)
+    return a, b, c
+
+
+@outlined
+def card_chance(game: Game, target: int, rank: int, suit: int) -> float:
+    """The chance that another seat holds a card.
+
+    Each unseen card of the rank is equally likely to be in any place that could hold it, given that every seat which
+    has shown the rank by asking for it has one of them.
+    """
+    if game.known_cards[target][rank][suit]:
+        return 1.0
+    if game.lacks_cards[target][rank][suit] or game.hand_cards[game.asker][rank][suit]:
+        return 0.0
+    suits = shown = 0
+    for each in range(game.copies):
+        suits |= is_unseen(game, rank, each) << each
+    for seat in range(game.players):
+        shown |= (seat != game.asker and game.known[seat][rank] > cards_known(game, seat, rank)) << seat
+    ways = _ways(game, rank, suits & ~(1 << suit), shown & ~(1 << target), shown)
+    return float(_places(game, target, rank, suit, shown) * ways) / float(
+        max(_ways(game, rank, suits, shown, shown), 1)
+    )
+
+
+@outlined
+def _ways(game: Game, rank: int, suits: int, wanting: int, shown: int) -> int:
+    """The ways to place some suits so that each `wanting` seat has one, by inclusion and exclusion."""
+    total, without = 0, wanting
+    while True:
+        ways = 1
+        for suit in range(game.copies):
+            if has(suits, suit):
+                places = game.pond_size
+                for seat in range(game.players):
+                    if seat != game.asker and not has(without, seat):
+                        places += _places(game, seat, rank, suit, shown)
+                ways *= places
+        total += -ways if count(without) & 1 else ways
+        if without == 0:
+            return total
+        without = without - 1 & wanting
+
+
+@inlined
+def _places(game: Game, seat: int, rank: int, suit: int, shown: int) -> int:
+    """How many of a seat's cards could be one unseen card."""
+    return int(min(game.could_be[seat][rank] + has(shown, seat), game.drawn_since[seat][rank][suit]))
