@@ -104,4 +104,5 @@ def _line_at_fault(text: str, error: Exception) -> str:
     at = re.search(r"at line (\d+)", str(error))
     line = lines[min(int(at[1]), len(lines)) - 1] if at else lines[-1]
     hint = " Words need quotes around them." if re.search(r"=\s*\[?\s*(?!true|false)[A-Za-z]", line) else ""
+    hint = hint or (" A list needs square brackets around it." if re.search(r"=\s*[^\s\[{]+\s*,", line) else "")
     return f" The line is {quoted(line.strip())}.{hint}"
