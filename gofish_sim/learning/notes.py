@@ -1,0 +1,85 @@
+"""What the other seats' choices suggest, beyond what they prove. It is read from the public log as it grows."""
+
+import ctypes
+from ctypes import c_float, c_int64
+
+from gofish_sim.game.events import ASK, BOOK, LUCKY, unpacked
+from gofish_sim.game.rules import MAX_PLAYERS, MAX_RANKS
+from gofish_sim.game.state import ByRank, BySeat, Game
+from gofish_sim.native.bits import has
+from gofish_sim.native.floats import rescale
+from gofish_sim.native.jit import inlined
+from gofish_sim.native.structs import clear, take_above
+
+FloatByRank = c_float * MAX_RANKS
+PASSING, REPEATING, CHASING = range(3)  # habits: leaving a public sure ask, and guessing a shown rank or a shown pile
+FADE = 0.7
+
+
+class Notes(ctypes.Structure):
+    _fields_ = [
+        ("read", c_int64),  # events so far
+        ("shown", BySeat),  # the set of ranks that a seat has shown
+        ("piles", BySeat),  # those of which it has shown more than one
+        ("since", ByRank * MAX_PLAYERS),  # cards that it has drawn since it passed up a sure ask for the rank
+        ("fresh", FloatByRank * MAX_PLAYERS),  # cards drawn since it denied the rank, faded by each guess for another
+        ("openings", c_int64 * 3),  # for each habit: how often the other seats could have shown it
+        ("habits", c_int64 * 3),  # and how often they did
+    ]
+
+
+@inlined
+def catch_up(notes: Notes, game: Game) -> None:
+    """Bring the asker's notes up to date."""
+    if notes.read > game.event_count:  # a mind that is used again, as in rollouts
+        clear(notes)
+    for index in range(notes.read, game.event_count):
+        kind, seat, target, rank, cards = unpacked(game.log[index])
+        if kind == ASK:
+            _note_choice(notes, game, seat, target, rank)
+            notes.shown[seat] |= 1 << rank
+            notes.piles[seat] |= (cards > 0) << rank
+            notes.fresh[target][rank] = 0.0
+            _note_loss(notes, target, rank)
+        elif kind == LUCKY:
+            notes.piles[seat] |= 1 << rank
+        elif kind == BOOK:
+            _note_loss(notes, seat, rank)
+        else:
+            take_above(notes.since[seat], 0, -cards)
+            rescale(notes.fresh[seat], 1.0, cards)
+    notes.read = game.event_count
+
+
+@inlined
+def _note_loss(notes: Notes, seat: int, rank: int) -> None:
+    notes.shown[seat] &= ~(1 << rank)
+    notes.piles[seat] &= ~(1 << rank)
+
+
+@inlined
+def _note_choice(notes: Notes, game: Game, seat: int, target: int, rank: int) -> None:
+    on_offer, others = 0, game.everyone & ~(1 << seat)
+    for other in range(game.players):
+        on_offer |= notes.shown[other] * has(others, other)
+    guessed, shown, piles = not has(notes.shown[target], rank), notes.shown[seat], notes.piles[seat]
+    if seat != game.asker:
+        _note_habit(notes, PASSING, on_offer & shown != 0, guessed)
+        _note_habit(notes, REPEATING, guessed & (shown != 0), has(shown, rank))
+        _note_habit(notes, CHASING, guessed & (piles != 0), has(piles, rank))
+    if guessed:
+        rescale(notes.fresh[seat], FADE, 0.0)
+        for each in range(MAX_RANKS):
+            notes.since[seat][each] &= (on_offer >> each & 1) - 1
+
+
+@inlined
+def _note_habit(notes: Notes, habit: int, could: bool, did: bool) -> None:
+    notes.openings[habit] += could
+    notes.habits[habit] += could & did
+
+
+@inlined
+def leaning(notes: Notes, habit: int) -> float:
+    """From -2 to 2: how far the other seats have shown a habit."""
+    return float(2 * (2 * notes.habits[habit] - notes.openings[habit]) / (notes.openings[habit] + 3))

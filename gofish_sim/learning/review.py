@@ -1,0 +1,194 @@
+"""Learning from one finished game.
+
+The game is played again from its deck. At each of the pupil's decisions, every ask that it might have made is tried on
+the true cards and judged by the critic, so one game teaches about all of them. Then, from the last ask back to the
+first, the policy moves toward the better asks, and the critic toward what came of each position (a λ-return).
+"""
+
+import ctypes
+from ctypes import c_float, c_int64
+from typing import Any
+
+from gofish_sim.game.events import ASK, unpacked
+from gofish_sim.game.loop import Answer, deal, play
+from gofish_sim.game.state import LOG, NO_SUIT, Game, game_at
+from gofish_sim.learning.critic import BOOKS, Correction, Critic, Judgement, Outlook, correct, judge, score_game
+from gofish_sim.learning.features import POSITION_FEATURES, ask_features_used
+from gofish_sim.learning.policy import WIDTH, Policy, Row
+from gofish_sim.learning.pupil import MAX_STEPS, Decision, Tape, chance_of_drawing
+from gofish_sim.native.floats import add, add_outer, gate, product, rescale
+from gofish_sim.native.jit import inlined, outlined
+from gofish_sim.native.structs import address_of, caster, clear, copy_bytes
+
+LAMBDA = 0.7
+HINDSIGHT = 0.4  # how far what really followed an ask corrects the critic's opinion of it
+UNLIKELY = 0.002  # an ask with less chance than this is not worth trying
+NEGLIGIBLE = 2e-6
+_SUITS_START, _SUITS_END, _LOG_START = Game.hand_cards.offset, Game.players.offset, Game.log.offset
+
+
+class Model(ctypes.Structure):
+    """All that is learned, and also the shape of a gradient."""
+
+    _fields_ = [("policy", Policy), ("critic", Critic)]
+
+
+class Step(ctypes.Structure):
+    """A position of the game under review, and the outlook to expect after its ask."""
+
+    _fields_ = [("judgement", Judgement), ("expected", Outlook)]
+
+
+class Desk(ctypes.Structure):
+    """One thread's working space."""
+
+    _fields_ = [
+        ("gradient", Model),
+        ("correction", Correction),
+        ("to_first", Row * WIDTH),  # the policy's second layer, transposed
+        *((name, Row) for name in ("first", "second", "shared")),
+        ("truth", Outlook),
+        ("aside", Judgement),
+        ("steps", Step * (MAX_STEPS + 1)),
+        ("tape", Tape),
+        ("replayed", Game),
+        ("tried", Game),
+        *((name, c_int64) for name in ("model", "company", "pupil")),
+        ("entropy", c_float),  # the reward for keeping several asks likely
+        ("book_bonus", c_float),  # and for each book above the table's mean
+    ]
+
+
+desk_at, model_at = caster(Desk), caster(Model)
+
+
+def review(desk_address: int, game_address: int, company: int, pupil: int) -> None:
+    """Add a finished game's gradient to the desk's. `pupil` is the learner's seat, or -1 if it had them all."""
+    desk, game = desk_at(desk_address), game_at(game_address)
+    desk.company, desk.pupil = company, pupil
+    if desk.tape.length:
+        _look_back(desk, game, _replay(desk, game))
+    desk.tape.length = 0
+
+
+@inlined
+def _replay(desk: Desk, played: Game) -> int:
+    """Judge each position and each option, and return the number of asks that were gone through."""
+    game, tape, decided = desk.replayed, desk.tape, 0
+    _copy(game, played)
+    game.tracks &= ~LOG
+    deal(game)
+    _judge(desk, game, desk.steps[0].judgement)
+    for index in range(played.event_count):
+        kind, _, target, rank, _ = unpacked(played.log[index])
+        if kind == ASK and game.asks < MAX_STEPS:
+            step, after = desk.steps[game.asks], desk.steps[game.asks + 1].judgement
+            clear(step.expected)
+            if decided < tape.length and tape.decisions[decided].asks == game.asks:
+                _weigh_options(desk, tape.decisions[decided], step.expected, after)
+                decided += 1
+                _make_ask(game, target, rank)
+            else:
+                _make_ask(game, target, rank)
+                _judge(desk, game, after)
+                add(step.expected, after.outlook, 1.0)
+    return int(game.asks)
+
+
+@inlined
+def _copy(to: Game, source: Game) -> None:
+    """All but the log, and the fields that only ask_for=card uses."""
+    copy_bytes(address_of(to), address_of(source), _SUITS_START)
+    copy_bytes(address_of(to) + _SUITS_END, address_of(source) + _SUITS_END, _LOG_START - _SUITS_END)
+
+
+@inlined
+def _judge(desk: Desk, game: Game, judgement: Any) -> None:
+    judge(game, desk.company, desk.pupil, model_at(desk.model).critic, judgement)
+
+
+@outlined
+def _make_ask(game: Game, target: int, rank: int) -> None:
+    play(game, _only, (game.asks, target, rank))
+
+
+@inlined
+def _only(game: Game, plan: tuple[int, int, int]) -> Answer:
+    asks, target, rank = plan
+    return (target if game.asks == asks else -1), rank, NO_SUIT
+
+
+@inlined
+def _weigh_options(desk: Desk, decision: Decision, expected: Any, after_chosen: Any) -> None:
+    """Give each option its worth. One that is too unlikely to try is taken to be as good as the mean."""
+    game, options, tried = desk.replayed, desk.tape.options, 0.0
+    for n in range(decision.first, decision.end):
+        if options[n].chance >= UNLIKELY or n == decision.chosen:
+            judgement = after_chosen if n == decision.chosen else desk.aside
+            _copy(desk.tried, game)
+            _make_ask(desk.tried, options[n].target, options[n].rank)
+            _judge(desk, desk.tried, judgement)
+            options[n].worth = _worth(desk, judgement.outlook, game.asker)
+            add(expected, judgement.outlook, options[n].chance)
+            tried += options[n].chance
+    rescale(expected, 1 / tried, 0.0)
+    mean = _worth(desk, expected, game.asker)
+    for n in range(decision.first, decision.end):
+        if options[n].chance < UNLIKELY and n != decision.chosen:
+            options[n].worth = mean
+
+
+@inlined
+def _worth(desk: Desk, outlook: Any, seat: int) -> float:
+    players, books = desk.replayed.players, 0.0
+    for each in range(players):
+        books += outlook[BOOKS + each]
+    return float(outlook[seat] + desk.book_bonus * (outlook[BOOKS + seat] - books / players))
+
+
+@inlined
+def _look_back(desk: Desk, game: Game, asks: int) -> None:
+    tape, truth, decided = desk.tape, desk.truth, desk.tape.length
+    score_game(game, truth)
+    for index in range(asks - 1, -1, -1):
+        step, trust = desk.steps[index], 1.0
+        add(truth, desk.steps[index + 1].judgement.outlook, -1.0)  # now the surprise in what followed the ask
+        if decided and tape.decisions[decided - 1].asks == index:
+            decided -= 1
+            decision = tape.decisions[decided]
+            trust = min(1.0, tape.options[decision.chosen].chance / chance_of_drawing(tape, decision, decision.chosen))
+            _improve(desk, decision, HINDSIGHT * trust * _worth(desk, truth, step.judgement.asker))
+        rescale(truth, LAMBDA * trust, 0.0)
+        add(truth, step.expected, 1.0)
+        correct(step.judgement, truth, game.players, desk.correction, desk.gradient.critic)
+
+
+@inlined
+def _improve(desk: Desk, decision: Decision, surprise: float) -> None:
+    """Add the policy's gradient for one decision."""
+    options, gradient, mean = desk.tape.options, desk.gradient.policy, 0.0
+    for n in range(decision.first, decision.end):
+        options[n].worth -= desk.entropy * options[n].log_chance
+        mean += options[n].chance * options[n].worth
+    clear(desk.shared)
+    for n in range(decision.first, decision.end):
+        push = options[n].chance * (options[n].worth - mean - surprise) + surprise * (n == decision.chosen)
+        if abs(push) > NEGLIGIBLE and options[n].log_chance > -30:
+            _push_score(desk, options[n].scoring, push)
+    add_outer(desk.shared, decision.position.features, gradient.of_position, POSITION_FEATURES)
+
+
+@inlined
+def _push_score(desk: Desk, scoring: Any, push: float) -> None:
+    gradient = desk.gradient.policy
+    add(gradient.of_second, scoring.second, push)
+    clear(desk.second)
+    add(desk.second, model_at(desk.model).policy.of_second, push)
+    gate(desk.second, scoring.second)
+    add(gradient.bias, desk.second, 1.0)
+    add_outer(desk.second, scoring.first, gradient.of_first, WIDTH)
+    clear(desk.first)
+    product(desk.first, desk.first, desk.second, desk.to_first, WIDTH)
+    gate(desk.first, scoring.first)
+    add_outer(desk.first, scoring.features, gradient.of_ask, ask_features_used(desk.replayed))
+    add(desk.shared, desk.first, 1.0)

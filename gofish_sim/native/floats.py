@@ -1,0 +1,171 @@
+"""Arithmetic on whole ctypes arrays of 32-bit floats: the rows and matrices of a small network.
+
+Compiled, a row is held in vector registers. Every product and every sum is rounded by itself, in a fixed order, so the
+answers are the same bit for bit on every processor, and in plain Python.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import float32, float64, int64, types
+from numba.core import cgutils
+from numpy.typing import NDArray
+
+from gofish_sim.native.bits import WORD
+from gofish_sim.native.jit import Emit, primitive
+
+_FLOAT, _LANE, _FIRST = ir.FloatType(), ir.IntType(32), WORD(0)
+
+
+def as_array(floats: Any) -> NDArray[np.float32]:
+    """In plain Python: a row, a matrix or a structure of them, as one flat array over the same memory."""
+    return np.frombuffer(floats, np.float32)
+
+
+class _Rows:
+    """Writes the code that reads and writes rows as wide as the first argument's."""
+
+    def __init__(self, context: Any, builder: Any, sig: Any) -> None:
+        self.context, self.builder, self.sig = context, builder, sig
+        self.width = sig.args[0].ctype._length_
+        self.type = ir.VectorType(_FLOAT, self.width)
+
+    def place(self, rows: Any, index: Any) -> Any:
+        return self.builder.gep(
+            self.builder.bitcast(rows, _FLOAT.as_pointer()), [self.builder.mul(index, WORD(self.width))]
+        )
+
+    def load(self, rows: Any, index: Any = _FIRST) -> Any:
+        return self.builder.load(self.builder.bitcast(self.place(rows, index), self.type.as_pointer()), align=4)
+
+    def store(self, value: Any, rows: Any, index: Any = _FIRST) -> None:
+        self.builder.store(value, self.builder.bitcast(self.place(rows, index), self.type.as_pointer()), align=4)
+
+    def item(self, items: Any, index: Any, kind: Any = _FLOAT) -> Any:
+        return self.builder.load(self.builder.gep(self.builder.bitcast(items, kind.as_pointer()), [index]))
+
+    def lanes(self, row: Any, lanes: list[int]) -> Any:
+        return self.builder.shuffle_vector(row, row, ir.VectorType(_LANE, len(lanes))(lanes))
+
+    def times(self, row: Any, number: Any) -> Any:
+        first = self.builder.insert_element(self.type(None), number, WORD(0))
+        return self.builder.fmul(row, self.lanes(first, [0] * self.width))
+
+    def add_up(self, total: Any, start: Any, count: Any, term: Callable[[Any], Any]) -> None:
+        running = cgutils.alloca_once_value(self.builder, start)
+        with cgutils.for_range(self.builder, count) as loop:
+            self.builder.store(self.builder.fadd(self.builder.load(running), term(loop.index)), running)
+        self.store(self.builder.load(running), total)
+
+
+def _emitter(write: Callable[..., Any]) -> Emit:
+    return lambda context, builder, sig, args: write(_Rows(context, builder, sig), *args) or context.get_dummy_value()
+
+
+def _emit_fill(rows: _Rows, row: Any, first: Any, values: Any) -> None:
+    builder = rows.builder
+    for n, (value, kind) in enumerate(zip(cgutils.unpack_tuple(builder, values), rows.sig.args[2], strict=True)):
+        place = builder.gep(builder.bitcast(row, _FLOAT.as_pointer()), [builder.add(first, WORD(n))])
+        builder.store(rows.context.cast(builder, value, kind, float32), place)
+
+
+@primitive(types.none, [None, int64, None], _emitter(_emit_fill))
+def fill(row: Any, first: int, values: tuple[float, ...]) -> None:
+    """Write numbers of any type into a row, from the place `first` on."""
+    row[first : first + len(values)] = values
+
+
+def _emit_product(rows: _Rows, total: Any, start: Any, factors: Any, matrix: Any, count: Any) -> None:
+    rows.add_up(total, rows.load(start), count, lambda n: rows.times(rows.load(matrix, n), rows.item(factors, n)))
+
+
+@primitive(types.none, [None, None, None, None, int64], _emitter(_emit_product))
+def product(total: Any, start: Any, factors: Any, matrix: Any, count: int) -> None:
+    """`total = start + factors[:count] @ matrix[:count]`."""
+    terms = as_array(factors)[:count, None] * as_array(matrix).reshape(-1, len(total))[:count]
+    as_array(total)[:] = np.vstack([as_array(start), terms]).cumsum(axis=0)[-1]
+
+
+def _emit_picked_sum(rows: _Rows, total: Any, matrix: Any, picks: Any, count: Any) -> None:
+    rows.add_up(total, rows.type(None), count, lambda n: rows.load(matrix, rows.item(picks, n, WORD)))
+
+
+@primitive(types.none, [None, None, None, int64], _emitter(_emit_picked_sum))
+def picked_sum(total: Any, matrix: Any, picks: Any, count: int) -> None:
+    """`total` is the sum of the rows of a matrix that `picks[:count]` name."""
+    as_array(total)[:] = as_array(matrix).reshape(-1, len(total))[picks[:count]].cumsum(axis=0)[-1]
+
+
+def _emit_add_outer(rows: _Rows, row: Any, factors: Any, matrix: Any, count: Any) -> None:
+    value = rows.load(row)
+    with cgutils.for_range(rows.builder, count) as loop:
+        term = rows.times(value, rows.item(factors, loop.index))
+        rows.store(rows.builder.fadd(rows.load(matrix, loop.index), term), matrix, loop.index)
+
+
+@primitive(types.none, [None, None, None, int64], _emitter(_emit_add_outer))
+def add_outer(row: Any, factors: Any, matrix: Any, count: int) -> None:
+    """Add `factors[n] * row` to each of the first `count` rows of a matrix."""
+    as_array(matrix).reshape(-1, len(row))[:count] += as_array(factors)[:count, None] * as_array(row)
+
+
+def _emit_add(rows: _Rows, total: Any, row: Any, factor: Any) -> None:
+    term = rows.times(rows.load(row), rows.builder.fptrunc(factor, _FLOAT))
+    rows.store(rows.builder.fadd(rows.load(total), term), total)
+
+
+@primitive(types.none, [None, None, float64], _emitter(_emit_add))
+def add(total: Any, row: Any, factor: float) -> None:
+    """`total += factor * row`."""
+    as_array(total)[:] += as_array(row) * np.float32(factor)
+
+
+def _emit_rescale(rows: _Rows, row: Any, factor: Any, extra: Any) -> None:
+    factor, extra = (rows.builder.fptrunc(number, _FLOAT) for number in (factor, extra))
+    extras = rows.times(rows.type([1.0] * rows.width), extra)
+    rows.store(rows.builder.fadd(rows.times(rows.load(row), factor), extras), row)
+
+
+@primitive(types.none, [None, float64, float64], _emitter(_emit_rescale))
+def rescale(row: Any, factor: float, extra: float) -> None:
+    """`row = factor * row + extra`."""
+    as_array(row)[:] = as_array(row) * np.float32(factor) + np.float32(extra)
+
+
+def _emit_gate(rows: _Rows, row: Any, signs: Any) -> None:
+    is_open = rows.builder.fcmp_ordered(">", rows.load(signs), rows.type(None))
+    rows.store(rows.builder.select(is_open, rows.load(row), rows.type(None)), row)
+
+
+@primitive(types.none, [None, None], _emitter(_emit_gate))
+def gate(row: Any, signs: Any) -> None:
+    """Zero a row wherever `signs` is not positive. `gate(row, row)` is a ReLU."""
+    as_array(row)[as_array(signs) <= 0] = 0
+
+
+def _emit_dot(rows: _Rows, one: Any, other: Any) -> Any:
+    terms = rows.builder.fmul(rows.load(one), rows.load(other))
+    while half := terms.type.count // 2:
+        terms = rows.builder.fadd(rows.lanes(terms, [*range(half)]), rows.lanes(terms, [*range(half, 2 * half)]))
+    return rows.builder.fpext(rows.builder.extract_element(terms, WORD(0)), ir.DoubleType())
+
+
+@primitive(float64, [None, None], _emitter(_emit_dot))
+def dot(one: Any, other: Any) -> float:
+    """The sum of the products of two rows, whose length is a power of two."""
+    terms = as_array(one) * as_array(other)
+    while half := len(terms) // 2:
+        terms = terms[:half] + terms[half:]
+    return float(terms[0])
+
+
+def _emit_data_address(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    return builder.ptrtoint(context.make_array(sig.args[0])(context, builder, args[0]).data, WORD)
+
+
+@primitive(int64, [None], _emit_data_address)
+def data_address(array: NDArray[Any]) -> int:
+    """Where the items of a NumPy array are."""
+    return array.ctypes.data
