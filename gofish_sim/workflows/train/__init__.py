@@ -1,0 +1,1 @@
+"""`train`: learn a player, and write it as a strategy file."""

@@ -1,0 +1,165 @@
+"""Learning a player under some rules, against some opponents."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gofish_sim.analysis.intervals import Estimate, sample_mean
+from gofish_sim.engine.player import settled
+from gofish_sim.engine.setup import rule_options
+from gofish_sim.engine.tournament import Tournament, read_games, read_seed
+from gofish_sim.errors import InputError
+from gofish_sim.game.presets import DEFAULT_RULES, RulesSpec, fewest_players, load_rules
+from gofish_sim.game.rules import Rules, read_players
+from gofish_sim.learning.trainer import Course, Trainer
+from gofish_sim.players.entrant import Entrant
+from gofish_sim.players.loading import StrategySpec, as_specs, distinctly_labelled, load_entrants
+from gofish_sim.reports.progress_bar import progress_for
+from gofish_sim.reports.text import percent
+from gofish_sim.shell import command_line
+from gofish_sim.workers.pool import Work
+from gofish_sim.workflows.job import Job
+from gofish_sim.workflows.train.checkpoints import Checkpoint, best_of, stages
+from gofish_sim.workflows.train.results import TrainManifest, TrainResults
+from gofish_sim.workflows.train.strategy_file import StrategyFile, weights_of
+
+SELF = "self"
+DEFAULT_FIELD = ("expert", "counting", "memory", SELF)
+
+
+def train(
+    file: str | os.PathLike[str],
+    *,
+    against: Iterable[StrategySpec] | StrategySpec = DEFAULT_FIELD,
+    rules: RulesSpec = DEFAULT_RULES,
+    switches: Mapping[str, object] | None = None,
+    players: int | str | None = None,
+    games: int | float | str | None = None,
+    start: str | os.PathLike[str] | None = None,
+    seed: int | str = 0,
+    jobs: int | str | None = None,
+    out: str | os.PathLike[str] | None = None,
+    timeout: float | str | None = None,
+    progress: bool = False,
+) -> TrainResults:
+    """Train a small network, alone at a table of each opponent in turn, and write it to `file` as a strategy.
+
+    The opponent `"self"` is the network itself. `start` names a trained file to carry on from. Win rates are measured
+    on deals that training never saw. Ctrl-C keeps the best weights so far.
+    """
+    chosen, seed = _learnable(load_rules(rules, switches)), read_seed(seed)
+    seats = fewest_players(chosen) if players is None else read_players(players)
+    chosen = chosen.for_players(seats)
+    budget = _usual_games(chosen, seats) if games is None else read_games(games)
+    target, weights = StrategyFile(file), None if start is None else weights_of(start)
+    with Job(TrainManifest, out, False, Work(jobs, timeout, None, progress_for(progress))) as job:
+        field, rivals = _opponents(as_specs(against), chosen, seats)
+        course = Course(chosen, seats, field, rivals, budget, seed, weights)
+        training = _Training(course, target, _command(course, target, start), job)
+        job.lock()
+        job.so_far = training.interrupted
+        with Trainer(course, job.work.jobs, job.work.timeout) as trainer:
+            return job.finish(training.run(trainer))
+
+
+def _learnable(rules: Rules) -> Rules:
+    if rules.ask_for == "card":
+        raise InputError(
+            f"train cannot learn the rules {rules.name}: under ask_for=card the skill is in remembering suits, "
+            "and the network sees only ranks. `gofish-sim tune` works under any rules."
+        )
+    return rules
+
+
+def _usual_games(rules: Rules, players: int) -> int:
+    """A few minutes' worth. A game costs more with each seat, and with the square of the deck."""
+    return int(round(4_000_000 / players / max(rules.deck_size / 52, 1) ** 2 / (2 - rules.must_hold), -4))
+
+
+def _opponents(
+    specs: Sequence[StrategySpec], rules: Rules, players: int
+) -> tuple[tuple[Entrant | None, ...], tuple[Entrant, ...]]:
+    """The field to practise on, where one named twice has two tables, and the distinct rivals to measure against."""
+    if not specs:
+        raise InputError("Training needs at least one opponent.")
+    field = [each for spec in specs for each in ([None] if spec == SELF else load_entrants([spec]))]
+    distinct = {each.identity: each for each in field if each}
+    labelled = distinctly_labelled(distinct.values() or load_entrants(["expert"]))
+    rivals = settled(Tournament(rules, players, tuple(labelled))).entrants
+    ready = dict(zip(distinct, rivals, strict=False))
+    return tuple(each and ready[each.identity] for each in field), rivals
+
+
+def _command(course: Course, target: StrategyFile, start: str | os.PathLike[str] | None) -> str:
+    against = [word for each in course.field for word in ("--against", each.entry if each else SELF)]
+    table = [*rule_options(course.rules, course.players), "--players", course.players]
+    budget = ["--games", course.games, "--seed", course.seed, *(["--start", start] if start else [])]
+    return command_line("train", target.path, *against, *table, *budget)
+
+
+class _Training:
+    """A course under way. The strategy file always holds the best checkpoint so far."""
+
+    def __init__(self, course: Course, target: StrategyFile, command: str, job: Job[TrainManifest]) -> None:
+        self.course, self.target, self.command, self.job = course, target, command, job
+        self.checkpoints: list[Checkpoint] = []
+
+    def run(self, trainer: Trainer) -> TrainResults:
+        games, progress = self.course.games, self.job.work.progress
+        self._measure(trainer)
+        if not trainer.had_choices:
+            raise InputError("There is nothing to learn under these rules: the player never has a choice of asks.")
+        progress.begin("Training", games)
+        for until in stages(games):
+            trainer.practise(until, progress.advance)
+            progress.note(f"After {until:,} games it wins {percent(self._measure(trainer).win_rate.value)}.")
+            best = self._save()
+        test_games = min(max(games // 10, 1000), 100_000)
+        return self._results(best, trainer.shares(best.weights, "test", test_games), finished=True)
+
+    def interrupted(self) -> TrainResults | None:
+        """There is no time for a test, so the win rates are those of the checkpoint."""
+        if len(self.checkpoints) < 2:
+            return None
+        best = self._save()
+        return self._results(best, best.shares, finished=False)
+
+    def _measure(self, trainer: Trainer) -> Checkpoint:
+        games, weights = min(max(self.course.games // 100, 400), 12_000), trainer.weights
+        shares = trainer.shares(weights, "checkpoint", max(games // len(self.course.rivals), 50))
+        self.checkpoints.append(Checkpoint(trainer.done, weights, shares))
+        return self.checkpoints[-1]
+
+    def _save(self) -> Checkpoint:
+        best = best_of(self.checkpoints)
+        self.target.write(best.weights, self.command, best.games, self.course.players)
+        return best
+
+    def _results(self, best: Checkpoint, shares: NDArray[np.float64], *, finished: bool) -> TrainResults:
+        course, folder = self.course, self.job.folder
+        rates = zip(course.rivals, (sample_mean(each, 0, 1) for each in shares), strict=True)
+        summary = {
+            "strategy": str(self.target.path),
+            "weights": str(self.target.weights),
+            "rules": course.rules.to_dict(),
+            "players": course.players,
+            "seed": course.seed,
+            "field": [each.label if each else SELF for each in course.field],
+            "games": self.checkpoints[-1].games,
+            "kept_after": best.games,
+            "finished": finished,
+            "test_games": shares.shape[1] * course.players,
+            "against": [{"name": rival.label, **_rate(rate)} for rival, rate in rates],
+            "curve": [{"games": each.games, **_rate(each.win_rate)} for each in self.checkpoints],
+            "command": self.command,
+        }
+        if folder:
+            TrainManifest(summary).write(folder)
+        return TrainResults(summary, folder)
+
+
+def _rate(estimate: Estimate) -> dict[str, Any]:
+    return {"win_rate": estimate.value, "win_rate_ci": estimate.interval}

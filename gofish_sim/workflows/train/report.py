@@ -1,0 +1,93 @@
+"""A training's win rates, learning curve and finding."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from gofish_sim.reports.blocks import Block, Chart, Command, Heading, Paragraph, TextTable
+from gofish_sim.reports.text import counted, display_names, interval, listed, percent
+from gofish_sim.shell import command_line
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Summary = dict[str, Any]
+
+
+def screen(summary: Summary) -> list[Block]:
+    return [_setting(summary), _win_rates(summary), _files(summary), _finding(summary)]
+
+
+def page(summary: Summary) -> list[Block]:
+    caption = "The mean win rate against the opponents at each checkpoint, on one set of deals that is not trained on."
+    return [
+        Heading(f"Training {Path(summary['strategy']).name}"),
+        _setting(summary),
+        _finding(summary),
+        _win_rates(summary),
+        Chart("learning_curve", caption, lambda: _curve_chart(summary)),
+        Command("To train it again:", summary["command"]),
+    ]
+
+
+def _setting(summary: Summary) -> Paragraph:
+    field = listed(display_names(list(dict.fromkeys(summary["field"]))))
+    text = f"{counted(summary['games'], 'game')} against {field}, with {summary['players']} players, "
+    text += f"under {summary['rules']['name']}, seed {summary['seed']}."
+    if not summary["finished"]:
+        text += " It was interrupted."
+    if summary["kept_after"] < summary["games"]:
+        text += f" The weights after {counted(summary['kept_after'], 'game')} were kept, since later ones did worse."
+    return Paragraph(text)
+
+
+def _win_rates(summary: Summary) -> TextTable:
+    against = summary["against"]
+    rows = [
+        [name, percent(each["win_rate"]), interval(each["win_rate_ci"], scale=100)]
+        for name, each in zip(display_names([each["name"] for each in against]), against, strict=True)
+    ]
+    note = f"{counted(summary['test_games'], 'game')} each, on deals that training never saw. "
+    return TextTable("Alone at a table of each", ["Opponent", "Win rate", "95% interval"], rows, note + _even(summary))
+
+
+def _even(summary: Summary) -> str:
+    return f"Even is {percent(1 / summary['players'])}."
+
+
+def _files(summary: Summary) -> Command:
+    label = f"Wrote {summary['strategy']}, and its weights in {summary['weights']}. Use it as any strategy:"
+    return Command(label, command_line("check", summary["strategy"]))
+
+
+def _finding(summary: Summary) -> Paragraph:
+    against, even = summary["against"], 1 / summary["players"]
+    names = display_names([each["name"] for each in against])
+    beaten = [name for name, each in zip(names, against, strict=True) if each["win_rate_ci"][0] > even]
+    if set(summary["field"]) == {against[0]["name"]}:
+        rate = f"{percent(against[0]['win_rate'])} (95% interval {interval(against[0]['win_rate_ci'], scale=100)})"
+        verdict = f"{names[0]} can be beaten" if beaten else f"No way to beat {names[0]} was found"
+        text = f"{verdict}: a player trained against it alone wins {rate}. {_even(summary)} "
+        text += "That is a lower bound on how beatable it is, since more --games or a better learner may win more."
+    else:
+        others = [name for name in names if name not in beaten]
+        text = f"The trained player beats {listed(beaten)}. " if beaten else ""
+        text += f"It has not been shown to beat {listed(others)}; more --games may help." if others else ""
+    return Paragraph(text.strip(), "finding")
+
+
+def _curve_chart(summary: Summary) -> "Figure":
+    from matplotlib.ticker import EngFormatter
+
+    from gofish_sim.reports.figures import GREY, as_percent, colour, new_figure
+
+    figure, curve = new_figure("Learning curve"), summary["curve"]
+    axes, games = figure.subplots(), [point["games"] for point in curve]
+    lows, highs = zip(*(point["win_rate_ci"] for point in curve), strict=True)
+    axes.fill_between(games, lows, highs, color=colour(0), alpha=0.2, linewidth=0)
+    axes.plot(games, [point["win_rate"] for point in curve], ".-", color=colour(0), label="The learner")
+    axes.axhline(1 / summary["players"], color=GREY, linestyle="--", linewidth=1, label="An even share")
+    axes.set(xlabel="Games of training", ylabel="Win rate with 95% interval")
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    as_percent(axes.yaxis)
+    figure.legend(loc="outside lower center", ncols=2, fontsize=9)
+    return figure
