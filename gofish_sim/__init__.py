@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from gofish_sim.workflows.check.new import new
     from gofish_sim.workflows.compare.command import compare
     from gofish_sim.workflows.compare.results import Comparison
+    from gofish_sim.workflows.explain.command import explain
+    from gofish_sim.workflows.explain.results import Explanation
     from gofish_sim.workflows.job import Interrupted
     from gofish_sim.workflows.listings.rules import list_rules
     from gofish_sim.workflows.listings.strategies import list_strategies
@@ -42,6 +44,8 @@ _HOMES = {
     "players.helpers": "best_ask best_suit chance legal_asks open_asks recall sure_asks unseen",
     "players.lookahead": "rollout sample_hands",
     "players.strategy": "Mind bounded strategy",
+    "workflows.explain.command": "explain",
+    "workflows.explain.results": "Explanation",
     "workflows.job": "Interrupted",
     "workflows.run.command": "run",
     "workflows.run.results": "Results",

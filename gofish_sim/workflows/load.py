@@ -9,13 +9,19 @@ from gofish_sim.reports.progress_bar import progress_for
 from gofish_sim.storage.files import Unwritable, locked
 from gofish_sim.storage.manifest import read_document
 from gofish_sim.workflows.compare.results import Comparison, load_comparison
+from gofish_sim.workflows.explain.results import Explanation, load_explanation
 from gofish_sim.workflows.run.results import Results, load_run
 from gofish_sim.workflows.study.folder import load_study
 from gofish_sim.workflows.study.results import StudyResults
 from gofish_sim.workflows.tune.results import TuneResults, load_tuning
 
-Stored = Results | Comparison | StudyResults | TuneResults
-LOADERS: dict[str, Callable[[Path], Stored]] = {"study": load_study, "comparison": load_comparison, "tune": load_tuning}
+Stored = Results | Comparison | StudyResults | TuneResults | Explanation
+LOADERS: dict[str, Callable[[Path], Stored]] = {
+    "study": load_study,
+    "comparison": load_comparison,
+    "tune": load_tuning,
+    "explanation": load_explanation,
+}
 
 
 def load(folder: str | os.PathLike[str]) -> Stored:

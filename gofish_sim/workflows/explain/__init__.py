@@ -1,0 +1,1 @@
+"""`explain`: why a strategy loses, in points of win rate."""

@@ -1,0 +1,127 @@
+"""Explaining why a strategy loses."""
+
+import contextlib
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from gofish_sim.engine.failures import StrategyError
+from gofish_sim.engine.player import settled
+from gofish_sim.engine.setup import rule_options
+from gofish_sim.engine.threads import off_main_thread
+from gofish_sim.engine.tournament import Tournament, arrange
+from gofish_sim.errors import InputError, RunError
+from gofish_sim.game.presets import DEFAULT_RULES, RulesSpec
+from gofish_sim.inputs import whole
+from gofish_sim.players.entrant import Entrant
+from gofish_sim.players.loading import StrategySpec, as_specs, distinctly_labelled, load_entrants, load_one
+from gofish_sim.reports.progress_bar import progress_for
+from gofish_sim.reports.rules import rules_name
+from gofish_sim.shell import command_line
+from gofish_sim.workers.isolated import IsolatedWorker, WorkerLost
+from gofish_sim.workers.pool import Work
+from gofish_sim.workflows.check.safe_loading import SafeLoader
+from gofish_sim.workflows.explain.coaching import judge
+from gofish_sim.workflows.explain.measuring import MOST_GAMES, measured
+from gofish_sim.workflows.explain.results import Explanation, ExplanationManifest
+from gofish_sim.workflows.job import Job
+
+DEFAULT_OPPONENT, DEFAULT_COACH = "counting", "expert"
+MOST_WORKERS = 8  # more would take longer to start than they save
+
+
+def explain(
+    strategies: Iterable[StrategySpec] | StrategySpec,
+    *,
+    against: Iterable[StrategySpec] | StrategySpec = DEFAULT_OPPONENT,
+    coach: StrategySpec = DEFAULT_COACH,
+    rules: RulesSpec = DEFAULT_RULES,
+    switches: Mapping[str, object] | None = None,
+    players: int | str | None = None,
+    games: int | float | str | None = None,
+    seed: int | str = 0,
+    jobs: int | str | None = None,
+    out: str | os.PathLike[str] | None = None,
+    timeout: float | str | None = None,
+    progress: bool = False,
+) -> Explanation:
+    """List a strategy's habits, costliest first, as it plays alone at a table of each opponent.
+
+    A habit's cost is the gain in win rate when the same deals are played again with `coach` asking at only those
+    moments. Without `games`, each strategy plays as many as ten seconds allow. A file or a folder may hold several
+    strategies, and one that is broken gets its `error` in place of habits.
+    """
+    count = None if games is None else whole("The number of games", games, 1, MOST_GAMES)
+    work = Work(jobs, timeout, progress=progress_for(progress))
+    with Job(ExplanationManifest, out, False, work) as job, contextlib.ExitStack() as stack:
+        field, teacher = load_entrants(as_specs(against)), load_one(coach)
+        if not field:
+            raise InputError("Explaining needs at least one opponent.")
+        models = [
+            arrange([each, teacher], rules=rules, switches=switches, players=players, seed=seed) for each in field
+        ]
+        loader = stack.enter_context(SafeLoader(work.timeout))
+        bots, unloaded = loader.load(as_specs(strategies))
+        if not (bots or unloaded):
+            raise InputError("Name a strategy to explain.")
+        models, workers = list(map(settled, models)), [loader.worker]
+        off_main_thread(judge)
+        for _ in range(min(work.jobs, MOST_WORKERS) - 1):
+            workers.append(IsolatedWorker(work.timeout))
+            stack.callback(workers[-1].close, kill=True)
+        job.lock()
+        question, found = _question(models, field, teacher), list[dict[str, Any]]()
+        job.so_far = lambda: Explanation(question | {"strategies": found}, job.folder) if found else None
+        for bot in distinctly_labelled(bots):
+            work.progress.note(f"Explaining {bot.label}.")
+            found.append(_explained(bot, models, count, workers, work))
+            if job.folder:
+                ExplanationManifest(question | {"strategies": found}).write(job.folder)
+        found += [_broken(source, fault.detail) for source, fault in unloaded.items()]
+        if job.folder:
+            ExplanationManifest(question | {"strategies": found}).write(job.folder)
+        return job.finish(Explanation(question | {"strategies": found}, job.folder))
+
+
+def _question(models: Sequence[Tournament], field: Sequence[Entrant], coach: Entrant) -> dict[str, Any]:
+    first = models[0]
+    game = {"seed": first.seed, "players": first.players, "rules": first.rules.to_dict()}
+    who = {"against": [each.label for each in field], "coach": coach.label}
+    return game | who | {"rules_name": rules_name(first.rules, first.players)}
+
+
+def _explained(
+    bot: Entrant, models: Sequence[Tournament], games: int | None, workers: Sequence[IsolatedWorker], work: Work
+) -> dict[str, Any]:
+    seating = (0, *[1] * (models[0].players - 1))
+    tables = [
+        replace(each, entrants=tuple(distinctly_labelled([bot, *each.entrants])), table=seating) for each in models
+    ]
+    try:
+        found = measured(tables, games, workers, work)
+        return found | {"command": _command(bot, models, found["games"])}
+    except StrategyError as error:
+        error = replace(error, command=error.command or _command(bot, models, len(tables) * (error.game + 1)))
+        if error.label != bot.label:
+            raise error from None
+        return _broken(bot.label, str(error))
+    except WorkerLost as lost:
+        return _broken(
+            bot.label, f"The strategy {bot.label} {lost}. `{command_line('check', bot.spec)}` finds the game."
+        )
+    except (InputError, RunError) as error:
+        return _broken(bot.label, str(error))
+
+
+def _broken(name: str, error: str) -> dict[str, Any]:
+    unknown = dict.fromkeys(("win_rate", "win_rate_ci", "coach_win_rate", "coach_win_rate_ci"))
+    return {"name": name, "games": 0, **unknown, "habits": [], "notes": [], "error": error, "command": None}
+
+
+def _command(bot: Entrant, models: Sequence[Tournament], games: int) -> str:
+    first = models[0]
+    who = [word for each in models for word in ("--against", each.entrants[0].entry)]
+    counts = "--players", first.players, "--games", games, "--seed", first.seed
+    rules = rule_options(first.rules, first.players)
+    return command_line("explain", bot.entry, *who, "--coach", first.entrants[1].entry, *rules, *counts)
