@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from gofish_sim.workflows.run.results import Results
     from gofish_sim.workflows.study.command import study
     from gofish_sim.workflows.study.results import StudyResults
+    from gofish_sim.workflows.train.command import train
+    from gofish_sim.workflows.train.results import TrainResults
     from gofish_sim.workflows.tune.command import tune
     from gofish_sim.workflows.tune.results import TuneResults
 
@@ -58,6 +60,8 @@ _HOMES = {
     "workflows.study.results": "StudyResults",
     "workflows.load": "load report",
     "workflows.replay.command": "Replay replay",
+    "workflows.train.command": "train",
+    "workflows.train.results": "TrainResults",
     "workflows.tune.command": "tune",
     "workflows.tune.results": "TuneResults",
     "workflows.play.command": "play",

@@ -9,7 +9,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 import gofish_sim
-from gofish_sim.cli import authoring, compare, explain, listings, play, replay, run, study, tune
+from gofish_sim.cli import authoring, compare, explain, listings, play, replay, run, study, train, tune
 from gofish_sim.cli.main import BAD_INPUT, FAILED, INTERRUPTED
 from gofish_sim.errors import InputError, RunError
 from gofish_sim.reports.text import printable
@@ -25,6 +25,7 @@ COMMANDS: list[Callable[..., None]] = [
     authoring.check,
     explain.explain,
     tune.tune,
+    train.train,
     listings.strategies,
     listings.rules,
 ]

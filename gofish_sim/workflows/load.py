@@ -13,13 +13,15 @@ from gofish_sim.workflows.explain.results import Explanation, load_explanation
 from gofish_sim.workflows.run.results import Results, load_run
 from gofish_sim.workflows.study.folder import load_study
 from gofish_sim.workflows.study.results import StudyResults
+from gofish_sim.workflows.train.results import TrainResults, load_training
 from gofish_sim.workflows.tune.results import TuneResults, load_tuning
 
-Stored = Results | Comparison | StudyResults | TuneResults | Explanation
+Stored = Results | Comparison | StudyResults | TuneResults | TrainResults | Explanation
 LOADERS: dict[str, Callable[[Path], Stored]] = {
     "study": load_study,
     "comparison": load_comparison,
     "tune": load_tuning,
+    "train": load_training,
     "explanation": load_explanation,
 }
 
