@@ -6,8 +6,13 @@ from gofish_sim.analysis.summary import Summary
 
 
 def standings_rows(summary: Summary) -> list[dict[str, Any]]:
-    """A row for each strategy, with each interval as two columns."""
-    return [flattened({key: value for key, value in each.items() if key != "books"}) for each in summary["strategies"]]
+    """A row for each strategy, with each interval as two columns. Only a league has a column of forfeits."""
+    unwanted = {"books", "compiled", "notes", "first_forfeit", *["forfeits"] * (not is_league(summary))}
+    return [flattened({key: each[key] for key in each if key not in unwanted}) for each in summary["strategies"]]
+
+
+def is_league(summary: Summary) -> bool:
+    return "forfeit" in summary.get("endings", ())
 
 
 def head_to_head_rows(summary: Summary) -> list[dict[str, Any]]:

@@ -38,9 +38,14 @@ def summarize(setup: Setup, tally: Tally, planned: int) -> Summary:
         **named("tie_rate", ties),
         **named("stalled_rate", stalls),
         "stalled_games": int(tally.sums["endings"][STALLED]),
-        "endings": dict(zip(ENDINGS[1:], tally.sums["endings"][1:FORFEIT].tolist(), strict=True)),
+        "endings": dict(zip(ending_names(setup), tally.sums["endings"][1:].tolist(), strict=False)),
         "notable_games": tally.notable(),
     }
+
+
+def ending_names(setup: Setup) -> list[str]:
+    """The ways in which a run's games can end, in the order of their codes from 1."""
+    return [*ENDINGS[1:FORFEIT], *["forfeit"] * setup.forfeits]
 
 
 def named(name: str, estimate: Estimate) -> dict[str, Any]:
@@ -74,6 +79,9 @@ def _strategy(setup: Setup, tally: Tally, entrant: int, rating: Estimate | None)
         **(named("elo", rating) if rating else {"elo": None, "elo_ci": None}),
         "mean_books": sum(n * seats for n, seats in enumerate(books)) / sum(books) if sum(books) else None,
         "books": books,
+        "compiled": setup.compiled[entrant],
+        "forfeits": int(tally.sums["forfeits"][entrant]),
+        "notes": list(setup.notes[entrant]),
     }
 
 

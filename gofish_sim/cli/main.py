@@ -4,6 +4,7 @@ It imports the commands only once Ctrl-C is in hand.
 """
 
 import contextlib
+import faulthandler
 import gc
 import os
 import signal
@@ -66,6 +67,7 @@ def _run_command() -> int:
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
         getattr(sys, name).reconfigure(errors="replace")
+    faulthandler.enable(all_threads=False)  # a strategy that crashes this very process is then at least named
 
     from gofish_sim.cli.app import app, complain
 

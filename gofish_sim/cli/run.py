@@ -29,6 +29,17 @@ def run(
     skip_broken: Annotated[
         bool, options.option("--skip-broken", None, options.WORK, "Check the strategies, and leave out any that fail.")
     ] = False,
+    on_fault: Annotated[
+        str | None,
+        options.option(
+            "--on-fault",
+            "stop|forfeit",
+            options.WORK,
+            "With forfeit, an error loses only that game, and a strategy that peeks, crashes or hangs (for 30 seconds "
+            "unless --timeout is given) is left out.",
+        ),
+    ] = None,
+    title: Annotated[str | None, options.option("--title", "TEXT", options.OUTPUT, "The report's title.")] = None,
     out: options.Out = None,
     no_save: options.NoSave = False,
     resume: options.Resume = False,
@@ -43,6 +54,7 @@ def run(
       gofish-sim run memory counting --rules solitaire365 --players 4
       gofish-sim run memory:span=5 memory:span=20 bot.py --games 100k
       gofish-sim run counting memory memory --table --set lucky_draw=false
+      gofish-sim run class/ --on-fault forfeit --title "Year 9" --games 100k
       gofish-sim run --games 100M --out results/long --resume
     """
     with job_output("run", out, no_save, resume, as_json) as folder:
@@ -61,6 +73,8 @@ def run(
             scheduler=scheduler,
             timeout=timeout,
             skip_broken=skip_broken,
+            on_fault=on_fault,
+            title=title,
             progress=True,
         )
     print_results(results, as_json)

@@ -1,10 +1,12 @@
 """Merging runs of games that start and stop anywhere into totals over whole rounds."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
 
+from gofish_sim.engine.failures import StrategyError
 from gofish_sim.engine.rows import Rows, column_names
 from gofish_sim.engine.setup import Setup
 from gofish_sim.engine.tally import Tally, tally
@@ -21,6 +23,8 @@ class Chunk:
     tail: Rows
     rows: Rows | None  # every row, if they were wanted
     seconds: float = 0.0  # spent playing them
+    faults: tuple[StrategyError, ...] = ()  # each entrant's first forfeit
+    thinking: Mapping[int, float] = field(default_factory=dict)  # the seconds that each entrant was seen to take
 
 
 def chunk_of(setup: Setup, start: int, rows: Rows, *, keep_rows: bool = True, seconds: float = 0.0) -> Chunk:

@@ -7,13 +7,19 @@ import sys
 import threading
 import time
 import traceback
+from collections import defaultdict
+from dataclasses import replace
 
-from gofish_sim.engine.failures import strategy_error
+from gofish_sim.engine.batch import LINEUP, Batch
+from gofish_sim.engine.failures import StrategyError, strategy_error
+from gofish_sim.engine.player import Player
+from gofish_sim.engine.setup import Setup
 from gofish_sim.engine.table import Table
 from gofish_sim.engine.threads import off_main_thread
 from gofish_sim.engine.totals import Chunk, chunk_of
 from gofish_sim.errors import RunError
-from gofish_sim.game.loop import Ask
+from gofish_sim.game.loop import Answer
+from gofish_sim.game.state import Game
 from gofish_sim.players.seeding import lent
 
 
@@ -27,11 +33,13 @@ def play_table(
 ) -> Chunk | RunError:
     """Play a table's games, starting none after `seconds`.
 
-    A failure is returned and not raised, so that the earliest is the one reported.
+    A failure is returned and not raised, so that the earliest is the one reported. If the tournament has forfeits,
+    only a game that never ends is a failure.
     """
     watch = _Watch(table, timeout, seconds, cancelled or threading.Event())
+    faults: dict[Player, StrategyError] = {}
     try:
-        error = off_main_thread(functools.partial(_failure_of, table), watch)
+        error = off_main_thread(functools.partial(_failure_of, table, faults), watch)
     except _Stuck:
         watch.end_strategy()
         return strategy_error(table, None, timeout)
@@ -43,11 +51,13 @@ def play_table(
     if error:
         return strategy_error(table, error)
     rows = table.rows[: table.batch.index - table.start]
-    return chunk_of(table.setup, table.start, rows, keep_rows=keep_rows, seconds=time.perf_counter() - watch.began)
+    chunk = chunk_of(table.setup, table.start, rows, keep_rows=keep_rows, seconds=time.perf_counter() - watch.began)
+    firsts = tuple(fault for fault in faults.values() if fault.game < chunk.stop)
+    return replace(chunk, faults=firsts, thinking=watch.thinking)
 
 
 @lent()
-def timely_choice(table: Table, timeout: float) -> Ask | None:
+def timely_choice(table: Table, timeout: float) -> Answer | None:
     """The ask that the seated strategy chooses, or None if it takes more than `timeout` seconds."""
     watch = _Watch(table, timeout, math.inf, threading.Event())
     try:
@@ -57,19 +67,32 @@ def timely_choice(table: Table, timeout: float) -> Ask | None:
         return None
 
 
-def _failure_of(table: Table) -> BaseException | None:
-    try:
-        table.play_all()
-    except BaseException as error:  # even sys.exit() in a strategy is that strategy's failure
-        return error
-    return None
+def asker_in(setup: Setup, batch: Batch, game: Game) -> int:
+    """The entrant whose turn it is, in games that another thread or process is playing."""
+    index = batch.index
+    plan = setup.schedule.plan(index, index + 1)
+    return int(plan.rows[plan.place, LINEUP + game.asker])
+
+
+def _failure_of(table: Table, faults: dict[Player, StrategyError]) -> BaseException | None:
+    while True:
+        try:
+            table.play_all()
+            return None
+        except BaseException as error:  # even sys.exit() in a strategy is that strategy's failure
+            if not (table.setup.forfeits and table.batch.stop):  # a table that was halted has none
+                return error
+            if (offender := table.player_at(table.game.asker)) not in faults:
+                faults[offender] = strategy_error(table, error)
+            table.forfeit()
 
 
 class _Watch:
     """Cuts a table's games short when they take long, and gives up on a game that does not end."""
 
     def __init__(self, table: Table, timeout: float, seconds: float, cancelled: threading.Event) -> None:
-        self.batch, self.timeout, self.seconds, self.cancelled = table.batch, timeout, seconds, cancelled
+        self.table, self.timeout, self.seconds, self.cancelled = table, timeout, seconds, cancelled
+        self.batch, self.thinking = table.batch, defaultdict[int, float](float)
         self.began = self.looked = time.perf_counter()
         self.game, self.waited = table.start, 0.0
         self.thread: threading.Thread | None = None
@@ -79,6 +102,7 @@ class _Watch:
         elapsed = min(now - self.looked, 1.0)  # a longer gap is a suspended process, and no fault of the game's
         self.waited = self.waited + elapsed if game == self.game and not _in_debugger(thread) else 0.0
         self.looked, self.game, self.thread = now, game, thread
+        self.thinking[asker_in(self.table.setup, self.batch, self.table.game)] += elapsed
         if now - self.began > self.seconds:
             self.batch.stop = min(self.batch.stop, game + 1)
         if self.cancelled.is_set() or 0 < self.timeout < self.waited:

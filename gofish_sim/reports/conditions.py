@@ -9,7 +9,8 @@ from gofish_sim.reports.text import counted, listed, percent
 
 def conditions(games: int, setup: Setup) -> str:
     rules = rules_name(setup.rules, setup.players)
-    return f"{counted(games, 'game')} of {rules}, {setup.players} players, seed {setup.seed}"
+    seats = " in fixed seats" if setup.schedule.fixed_seats else ""
+    return f"{counted(games, 'game')} of {rules}, {setup.players} players{seats}, seed {setup.seed}"
 
 
 def warnings(summary: Summary) -> list[Block]:

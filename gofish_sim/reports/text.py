@@ -1,5 +1,6 @@
 """Users' text and our numbers, made fit to show. What we add is ASCII, so that any terminal can print it."""
 
+import itertools
 import math
 import re
 import unicodedata
@@ -46,13 +47,18 @@ def _cut(label: str, width: int, among: Sequence[str]) -> str:
     if len(label) <= width:
         return label
     others, kept = set(among) - {label}, width - 3
-    for size in (kept // 3, kept - kept // 3, kept, 0):
-        head, tail = label[:size], label[len(label) - kept + size :]
-        if not any(each.startswith(head) and each.endswith(tail) for each in others):
-            return f"{head}...{tail}"
-    alike = max(n for n in range(len(label) + 1) if any(each.startswith(label[:n]) for each in others))
-    start = max(alike - kept // 3, 0)
+    front, back = _alike(label, others), _alike(label[::-1], [each[::-1] for each in others])
+    for size in (kept // 4, 0) if front > back else (kept - kept // 4, kept):
+        if size > front + 3 or kept - size > back + 3:
+            return f"{label[:size]}...{label[len(label) - kept + size :]}"
+    start = max(front - kept // 3, 0)
     return f"...{label[start : start + kept - 3]}..."
+
+
+def _alike(label: str, others: Iterable[str]) -> int:
+    """The most characters that another starts with too."""
+    starts = (itertools.takewhile(bool, map(str.__eq__, label, each)) for each in others)
+    return max(map(sum, starts), default=0)
 
 
 def number(value: float | None, decimals: int = 0, *, signed: bool = False) -> str:

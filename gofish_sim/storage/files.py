@@ -15,6 +15,7 @@ from gofish_sim.errors import InputError, RunError
 from gofish_sim.shell import pasteable
 
 LOCK = ".lock"
+LOGS = "logs"
 RESULTS = Path("results")
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -73,6 +74,14 @@ def discard_report(folder: Path, spreadsheets: Iterable[str]) -> None:
     for path in [*(folder / name for name in ("summary.json", "report.html", *spreadsheets)), *charts]:
         with contextlib.suppress(OSError):
             path.unlink()
+
+
+def discard_games(folder: Path) -> None:
+    try:
+        for shard in sorted(folder.glob("games/*.parquet"), reverse=True):  # so that an interrupt leaves no gap
+            shard.unlink()
+    except OSError as error:
+        raise RunError(f"Cannot remove {error.filename}: {error.strerror}.") from None
 
 
 def to_json(value: Any) -> str:

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -33,6 +33,8 @@ class RunManifest(Manifest):
     setup: Setup
     games: int  # planned; the folder may hold fewer
     strategies: tuple[Document, ...]
+    asked_games: int = 0  # before rounding up, which a league must do afresh when it withdraws an entrant
+    first_forfeits: Mapping[str, Document] = field(default_factory=dict)  # by label, the game and the reason
 
     kind = "run"
     shape = {"rules": {"name": str}, "measures": bool, "strategies": [dict]}
@@ -61,7 +63,7 @@ class RunManifest(Manifest):
     @functools.cached_property
     def run_id(self) -> str:
         """A fingerprint that each shard carries, so that one from another run is not taken for this run's."""
-        return run_id.run_id(self.document())
+        return run_id.run_id(self._of_the_games())
 
     @property
     def format_version(self) -> int:
@@ -86,14 +88,14 @@ class RunManifest(Manifest):
             "seed": setup.seed,
             "players": setup.players,
             "table": table,
-            "games": self.games,
+            "games": self.asked_games or self.games,
         }
 
     def command(self, *options: object) -> str | None:
         return self.setup.command(self.games, *map(str, options)) if self.setup.stands_alone else None
 
     def holding(self, runs: Mapping[str, Any]) -> Self:
-        return runs[""]  # type: ignore[no-any-return]
+        return replace(self, setup=runs[""].setup, strategies=runs[""].strategies)
 
     @property
     def _later(self) -> Document:
@@ -106,6 +108,10 @@ class RunManifest(Manifest):
         }
 
     def document(self) -> Document:
+        league = {"asked_games": self.asked_games, "first_forfeits": self.first_forfeits}
+        return self._of_the_games() | (league if self.setup.forfeits else {})
+
+    def _of_the_games(self) -> Document:
         setup = self.setup
         return {
             "games": self.games,
@@ -120,9 +126,10 @@ class RunManifest(Manifest):
 
     @classmethod
     def parse(cls, document: Document, folder: Path) -> Self:
-        run: Document = _LATER | {"skipped": []} | document
+        run: Document = _LATER | {"skipped": [], "asked_games": 0, "first_forfeits": {}} | document
         run["strategies"] = strategies = [LATER_FIELDS | each for each in run["strategies"]]
-        later = {"fixed_seats": bool, "title": str, "skipped": [{"name": str, "reason": str}]}
+        later: Document = {"fixed_seats": bool, "title": str, "skipped": [{"name": str, "reason": str}]}
+        later["first_forfeits"] = {str: {"game": int, "reason": str}}
         require_shape(run, later | {"strategies": [RECORD_SHAPE | {"deck_name": str, "variant": str}]})
         whole("The number of strategies", len(strategies), 1, MAX_ENTRANTS)
         if len({each["label"] for each in strategies}) < len(strategies):
@@ -146,7 +153,9 @@ class RunManifest(Manifest):
             compiled=tuple(each["compiled"] for each in strategies),
             notes=tuple(tuple(each["notes"]) for each in strategies),
         )
-        return cls(setup, whole("games", run["games"], 1, MAX_GAMES + schedule.round_size), tuple(strategies))
+        games = whole("games", run["games"], 1, MAX_GAMES + schedule.round_size)
+        asked = whole("asked_games", run["asked_games"], 0, games)
+        return cls(setup, games, tuple(strategies), asked, run["first_forfeits"])
 
 
 def _schedule(run: Document) -> Schedule:

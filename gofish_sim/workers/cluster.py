@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from typing import Any
 
 from joblib.parallel import ParallelBackendBase
@@ -67,7 +67,7 @@ class Cluster(ParallelBackendBase):
         """Dask logs tracebacks for what we report ourselves."""
         return False
 
-    def play(self, tournament: Tournament, queue: ChunkQueue) -> Iterator[Chunk]:
+    def play(self, tournament: Tournament, queue: ChunkQueue) -> Generator[Chunk, None, None]:
         self.connect()
         data, finished = packed(tournament), threading.Event()
         task = functools.partial(play_packed_chunk, data, keep_rows=queue.keep_rows, timeout=self.timeout)

@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, wait
 from typing import Any, TypeVar
 
 from gofish_sim.engine.failures import StrategyError
-from gofish_sim.engine.threads import off_main_thread
+from gofish_sim.engine.threads import WATCH_SECONDS, off_main_thread
 from gofish_sim.engine.tournament import Tournament
 from gofish_sim.errors import RunError
 from gofish_sim.workers.packing import packed
@@ -25,11 +25,20 @@ class IsolatedWorker(Processes):
     def __init__(self, timeout: float) -> None:
         super().__init__(1, timeout)
 
-    def call(self, function: Callable[..., T], *arguments: Any, seconds: float | None = None) -> T:
-        """What a function returns in the worker, if it does so within `seconds`."""
+    def call(
+        self,
+        function: Callable[..., T],
+        *arguments: Any,
+        seconds: float | None = None,
+        watch: Callable[[], None] | None = None,
+    ) -> T:
+        """What a function returns in the worker, if it does so within `seconds`, or before `watch` times out."""
         try:
             off_main_thread(self._start)
-            result: T = self._pool.submit(function, *arguments).result(seconds)
+            future = self._pool.submit(function, *arguments)
+            while watch and not wait([future], WATCH_SECONDS).done:
+                watch()
+            result: T = future.result(seconds)
         except StrategyError:
             self.close(kill=True)  # the strategy may still be running
             raise
@@ -52,5 +61,5 @@ class IsolatedWorker(Processes):
 def _leave_the_terminal() -> None:
     """In the worker: drop whatever is printed, and read no input."""
     with open(os.devnull, "r+b") as nowhere:
-        os.dup2(nowhere.fileno(), 0)
-        os.dup2(nowhere.fileno(), 1)
+        for stream in range(3):
+            os.dup2(nowhere.fileno(), stream)

@@ -4,7 +4,8 @@ import contextlib
 import functools
 import multiprocessing
 import threading
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Sequence
+from pathlib import Path
 from typing import Self
 
 import joblib
@@ -17,10 +18,14 @@ from gofish_sim.inputs import real, whole
 from gofish_sim.players.time_limit import loading_limit
 from gofish_sim.workers.chunk_queue import ChunkQueue
 from gofish_sim.workers.cluster import WAIT_FOR_WORKERS, Cluster
+from gofish_sim.workers.exits import exits_refused
 from gofish_sim.workers.processes import Processes
 from gofish_sim.workers.progress import Progress
+from gofish_sim.workers.supervised import Supervised
+from gofish_sim.workers.timesheet import Timesheet
 
 DEFAULT_TIMEOUT = 120.0
+LEAGUE_TIMEOUT = 30.0  # a league waits this long for every entrant that hangs
 MAX_JOBS = 1024
 
 
@@ -49,12 +54,15 @@ class Work:
         self._processes = Processes(self.jobs, self.timeout)
         wait = WAIT_FOR_WORKERS if timeout is None else self.timeout
         self._cluster = None if scheduler is None else Cluster(scheduler, self.timeout, wait)
+        self._supervised: Supervised | None = None
+        self._slow: set[str] = set()  # the labels that have been named as slow
 
     def __enter__(self) -> Self:
         with contextlib.ExitStack() as stack:
             stack.enter_context(self.progress)
             stack.enter_context(loading_limit(self.timeout))
             stack.enter_context(settling(self.timeout, self.progress.warn))
+            stack.enter_context(exits_refused())
             if self._cluster:
                 stack.callback(self._cluster.close)
                 self._cluster.connect()  # so that a wrong address is found before anything is compiled or written
@@ -64,6 +72,17 @@ class Work:
     def __exit__(self, *exception: object) -> None:
         with self._entered:
             self._processes.close(kill=any(exception))
+
+    def supervise(self, *, league: bool) -> dict[str, Path]:
+        """From now on, keep all but the built-ins out of this process and off the terminal.
+
+        It returns a dictionary to be filled with the file for each label's prints. If it stays empty they are dropped.
+        """
+        if league and self._given_timeout is None:
+            self.timeout = LEAGUE_TIMEOUT
+        self._supervised = Supervised(self.jobs, self.timeout)
+        self._entered.callback(self._supervised.close)
+        return self._supervised.logs
 
     def beside(self) -> "Work":
         """As many workers again, and silent, for a tournament that is played side by side with another."""
@@ -76,14 +95,24 @@ class Work:
         """
         players = prepare(tournament)
         queue = ChunkQueue(start, stop, tournament.setup.schedule.round_size, keep_rows=keep_rows)
+        timesheet = Timesheet(tournament, self.progress, self._slow)
+        has_processes = not multiprocessing.current_process().daemon
         if self._cluster:
-            yield from self._cluster.play(tournament, queue)
-        elif self.jobs == 1 or all(player.code for player in players) or multiprocessing.current_process().daemon:
-            yield from self._on_threads(tournament, players, queue)
+            chunks = self._cluster.play(tournament, queue)
+        elif self._supervised and has_processes and not all(each.built_in for each in tournament.entrants):
+            chunks = self._supervised.play(tournament, queue, timesheet)
+        elif self.jobs == 1 or all(player.code for player in players) or not has_processes:
+            chunks = self._on_threads(tournament, players, queue)
         else:
-            yield from self._processes.play(tournament, queue)
+            chunks = self._processes.play(tournament, queue)
+        with contextlib.closing(chunks):
+            for chunk in chunks:
+                timesheet.add(chunk.thinking)
+                yield chunk
 
-    def _on_threads(self, tournament: Tournament, players: Sequence[Player], queue: ChunkQueue) -> Iterator[Chunk]:
+    def _on_threads(
+        self, tournament: Tournament, players: Sequence[Player], queue: ChunkQueue
+    ) -> Generator[Chunk, None, None]:
         cancelled = threading.Event()
         task = functools.partial(
             play_chunk, tournament, players, keep_rows=queue.keep_rows, timeout=self.timeout, cancelled=cancelled

@@ -10,7 +10,7 @@ import sys
 import tempfile
 import threading
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -28,7 +28,7 @@ from gofish_sim.engine.totals import Chunk
 from gofish_sim.engine.tournament import Tournament
 from gofish_sim.engine.watchdog import play_table
 from gofish_sim.errors import RunError
-from gofish_sim.game.loop import Ask
+from gofish_sim.game.loop import Answer
 from gofish_sim.workers.chunk_queue import ChunkQueue, Span
 from gofish_sim.workers.packing import packed, play_packed_chunk, unpacked_tournament
 
@@ -36,6 +36,7 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 RETRACE_SECONDS = 5.0  # for each chunk that was being played when a worker died
 SAFE_PATH = "PYTHONSAFEPATH"  # or a random.py in the working folder would take the place of Python's own
 _POSIX = os.name == "posix"
+_starting = threading.Lock()  # starting a pool changes this process's environment for a moment
 
 
 class Processes(ParallelBackendBase):
@@ -49,7 +50,7 @@ class Processes(ParallelBackendBase):
         self._pool: Any = None
         self._changing = threading.Lock()
 
-    def play(self, tournament: Tournament, queue: ChunkQueue) -> Iterator[Chunk]:
+    def play(self, tournament: Tournament, queue: ChunkQueue) -> Generator[Chunk, None, None]:
         data = packed(tournament)
         task = functools.partial(play_packed_chunk, data, keep_rows=queue.keep_rows, timeout=self.timeout)
         try:
@@ -94,7 +95,7 @@ class Processes(ParallelBackendBase):
             self._lifeline = multiprocessing.Pipe(duplex=False)  # the system closes it, however this process ends
             environment = self._prepare_worker_env(self.jobs) | {"PYTHONFAULTHANDLER": "", SAFE_PATH: "1"}
             try:
-                with _safe_path(), _quiet_children():
+                with _starting, _safe_path(), _quiet_children():
                     self._pool = ProcessPoolExecutor(
                         self.jobs,
                         initializer=_bind_to_parent,
@@ -172,7 +173,7 @@ def _retrace(data: bytes, spans: Sequence[Span], timeout: float, trail: Path) ->
     latest = np.memmap(trail, np.int64)
 
     class TracedTable(Table):
-        def choice(self) -> Ask:
+        def choice(self) -> Answer:
             latest[:] = self.batch.index, self.rows[self.batch.index - self.start, SEATS + self.game.asker]
             return super().choice()
 

@@ -12,7 +12,7 @@ from gofish_sim.engine.tournament import Tournament
 from gofish_sim.errors import InputError
 from gofish_sim.inputs import flag, user_path
 from gofish_sim.reports.text import listed
-from gofish_sim.storage.files import discard_report, is_empty, locked, refuse_occupied, resumable
+from gofish_sim.storage.files import discard_games, discard_report, is_empty, locked, refuse_occupied, resumable
 from gofish_sim.storage.manifest import Manifest
 from gofish_sim.storage.run_manifest import RunManifest
 from gofish_sim.workers.pool import Work
@@ -50,7 +50,7 @@ class Job(Generic[M]):
         self.stored: M | None = None
         self.runs: dict[str, RunManifest] = {}
         self.so_far: Callable[[], Reported | None] = lambda: None
-        self._held = contextlib.ExitStack()
+        self._held, self._is_locked = contextlib.ExitStack(), False
         resume = flag("resume", resume)
         if resume and not self.folder:
             raise InputError("To resume, name the run's folder with --out.")
@@ -86,13 +86,25 @@ class Job(Generic[M]):
             self.lock()
         self._held.enter_context(resumable(self.folder))
         self._check_room(ready)
-        manifest.holding(self.runs).write(self.folder)
+        self.write(manifest)
         return ready
+
+    def write(self, manifest: M) -> None:
+        if self.folder:
+            manifest.holding(self.runs).write(self.folder)
+
+    def start_over(self) -> None:
+        """Throw away the games of a job that is one run, so that it can `begin` another in the same folder."""
+        if self.folder:
+            discard_report(self.folder, RunManifest.spreadsheets)
+            discard_games(self.folder)
+        self.stored, self.so_far = None, lambda: None
 
     def lock(self) -> None:
         """Be the only writer of the folder until the block ends."""
-        if self.folder:
+        if self.folder and not self._is_locked:
             self._held.enter_context(locked(self.folder))
+            self._is_locked = True
             if not self.stored:
                 refuse_occupied(self.folder, ours=True)
 

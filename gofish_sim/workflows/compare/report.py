@@ -7,7 +7,7 @@ from gofish_sim.analysis.summary import Summary
 from gofish_sim.reports.blocks import Block, Chart, Command, Heading, Paragraph, TextTable
 from gofish_sim.reports.conditions import conditions, warnings
 from gofish_sim.reports.rules import rules_blocks
-from gofish_sim.reports.text import counted, decimals_for, interval, listed, number, percent
+from gofish_sim.reports.text import counted, decimals_for, display_names, interval, listed, number, percent
 from gofish_sim.workflows.compare.evidence import Duel
 
 METHOD = (
@@ -17,6 +17,7 @@ METHOD = (
 
 
 def screen(summary: Summary, duel: Duel) -> list[Block]:
+    summary = _short_named(summary)
     heading = Heading(conditions(summary["games"], duel.setups[0]))
     margin = Paragraph(f"The margin is {points(summary['margin'])} of win rate.", "note")
     return [heading, _records(summary), margin, *warnings(summary), Paragraph(finding(summary), "finding")]
@@ -25,6 +26,7 @@ def screen(summary: Summary, duel: Duel) -> list[Block]:
 def page(summary: Summary, duel: Duel, folder: Path) -> list[Block]:
     from gofish_sim.workflows.compare.chart import narrowing  # matplotlib takes a while to import
 
+    summary = _short_named(summary)
     setup, (a, b) = duel.setups[0], summary["strategies"]
     resume = Command("To play the rest:", duel.command("--out", str(folder), "--resume"))
     return [
@@ -41,6 +43,12 @@ def page(summary: Summary, duel: Duel, folder: Path) -> list[Block]:
         Command("This plays the same games and stops at the same point, on any number of cores:", duel.command()),
         Paragraph(f"The digest of the games reported here is {summary['digest']}.", "note"),
     ]
+
+
+def _short_named(summary: Summary) -> Summary:
+    a, b, *against = display_names([*(each["name"] for each in summary["strategies"]), *summary["against"]])
+    strategies = [each | {"name": name} for each, name in zip(summary["strategies"], (a, b), strict=True)]
+    return summary | {"strategies": strategies, "against": against}
 
 
 def _records(summary: Summary) -> TextTable:

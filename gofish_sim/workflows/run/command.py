@@ -1,26 +1,31 @@
 """Playing a tournament."""
 
 import contextlib
-import functools
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
+from gofish_sim.engine.failures import StrategyError, told
 from gofish_sim.engine.totals import Chunk, Totals
-from gofish_sim.engine.tournament import arrange, read_games
+from gofish_sim.engine.tournament import Tournament, read_games
 from gofish_sim.game.presets import DEFAULT_RULES, RulesSpec
-from gofish_sim.inputs import flag
+from gofish_sim.inputs import choose, flag
 from gofish_sim.players.loading import StrategySpec, as_specs
 from gofish_sim.reports.progress_bar import progress_for
+from gofish_sim.reports.text import display_names
+from gofish_sim.storage.files import LOGS
 from gofish_sim.storage.run_manifest import RunManifest
 from gofish_sim.storage.stored_strategies import built_in_again
 from gofish_sim.workers.pool import Work
-from gofish_sim.workflows.check.skip_broken import with_everyone, without_the_broken
 from gofish_sim.workflows.job import Job, Part
+from gofish_sim.workflows.run.admission import Admission
 from gofish_sim.workflows.run.results import Results
 
 DEFAULT_STRATEGIES = ("random", "memory", "counting")
 DEFAULT_GAMES = 1_000_000
+ON_FAULT = ("stop", "forfeit")
 KEPT_GAMES = 250_000  # the most that a run with no folder keeps in memory
 
 
@@ -40,6 +45,8 @@ def run(
     scheduler: str | None = None,
     timeout: float | str | None = None,
     skip_broken: bool = False,
+    on_fault: str | None = None,
+    title: str | None = None,
     progress: bool = False,
 ) -> Results:
     """Play a round robin, or with `table=True` the one table that the strategies make up.
@@ -50,23 +57,38 @@ def run(
     With `resume`, whatever is not given is as in the run in `out`, though only built-in strategies may go unnamed.
     With `fixed_seats` that table is not rotated, so the first named always asks first.
     With `skip_broken` the strategies are checked first, and those that fail are left out and listed.
+    With `on_fault="forfeit"` it is a league: a strategy that raises or asks illegally forfeits that game, and one that
+    does not load, peeks, hangs or crashes is left out. The default, "stop", ends the run at the first fault.
     """
     with Job(RunManifest, out, resume, Work(jobs, timeout, scheduler, progress_for(progress))) as job:
-        usual = {"rules": DEFAULT_RULES, "seed": 0, "games": DEFAULT_GAMES}
+        usual = {"rules": DEFAULT_RULES, "seed": 0, "games": DEFAULT_GAMES, "on_fault": "stop", "title": ""}
         settings = job.settings(usual, rules=rules, players=players, table=table, fixed_seats=fixed_seats, seed=seed)
         if flag("table", settings["table"]):
             settings["players"] = players  # a table counts its own seats
-        count = read_games(job.settings(usual, games=games)["games"])
-        admitted = without_the_broken if flag("skip_broken", skip_broken) else with_everyone
-        tournament = admitted(
-            _specs(strategies, job), functools.partial(arrange, switches=switches, **settings), job.work
+        games, on_fault, title = job.settings(usual, games=games, on_fault=on_fault, title=title).values()
+        count, league = read_games(games), choose("answer to a fault", on_fault, ON_FAULT) == "forfeit"
+        admission = Admission(settings | {"switches": switches}, job.work, league=league, title=str(title).strip())
+        specs, check = _specs(strategies, job), flag("skip_broken", skip_broken)
+        skipped = dict(job.stored.setup.skipped if job.stored and (league or strategies is None) else ())
+        if not (league or check):
+            return _played(job, admission.of_everyone(specs, skipped), count)
+        logs = job.work.supervise(league=league)
+        is_decided = league and job.stored is not None  # the stored run says who was left out
+        tournament = admission.of_the_sound(
+            specs, skipped, check=check and not is_decided, screen=league and not is_decided
         )
-        if job.stored and strategies is None:
-            tournament = replace(tournament, skipped=job.stored.setup.skipped)
-        count = tournament.setup.schedule.rounded_up(count)
-        [part] = job.begin(RunManifest.of(tournament, count), [Part("", tournament, count)])
-        job.work.progress.begin("Playing", count)
-        return job.finish(_played(job, part))
+        if job.folder:
+            logs |= _log_files(job.folder, tournament.setup.labels)
+        while True:
+            try:
+                return _played(job, tournament, count)
+            except StrategyError as error:
+                if not league:
+                    raise
+                job.work.progress.warn(f"{error.detail}\nIt is withdrawn, and the others start again without it.")
+                played = job.stored.as_played(tournament) if job.stored else tournament
+                tournament = admission.without(played, {error.label: str(error)})
+                job.start_over()
 
 
 def _specs(strategies: Iterable[StrategySpec] | StrategySpec | None, job: Job[RunManifest]) -> Sequence[StrategySpec]:
@@ -76,7 +98,20 @@ def _specs(strategies: Iterable[StrategySpec] | StrategySpec | None, job: Job[Ru
     return built_in_again(everyone, table or range(len(everyone)), job.folder, job.stored.resume_command(job.folder))
 
 
-def _played(job: Job[RunManifest], part: Part) -> Results:
+def _log_files(folder: Path, labels: Sequence[str]) -> dict[str, Path]:
+    """A file for each label, under a name that any disk accepts and tells from the others."""
+    names = [re.sub(r"\.py\b|^\W+", "", name) for name in display_names(labels)]
+    names = [re.sub(r"[^\w=,-]+", "_", name) for name in names]
+    if len({name.casefold() for name in names}) < len(names):
+        names = [f"{name}-{number}" for number, name in enumerate(names, 1)]
+    return {label: folder.absolute() / LOGS / f"{name}.log" for label, name in zip(labels, names, strict=True)}
+
+
+def _played(job: Job[RunManifest], tournament: Tournament, asked: int) -> Results:
+    count, forfeits = tournament.setup.schedule.rounded_up(asked), dict(job.stored.first_forfeits if job.stored else {})
+    manifest = replace(RunManifest.of(tournament, count), asked_games=asked, first_forfeits=forfeits)
+    [part] = job.begin(manifest, [Part("", tournament, count)])
+    job.work.progress.begin("Playing", count)
     totals, kept = Totals.empty(part.tournament.setup), list[Chunk]()
     keep = not job.folder and part.games <= KEPT_GAMES and not job.work.scheduler
 
@@ -87,11 +122,21 @@ def _played(job: Job[RunManifest], part: Part) -> Results:
 
             return stored_chunks(Shards(job.folder, job.runs[part.name]), [])
         with Work(job.work.jobs, job.work.timeout) as work:
+            if tournament.forfeits:
+                work.supervise(league=True)
             return kept or list(work.play(part.tournament, 0, totals.stop, keep_rows=True))
 
-    job.so_far = lambda: Results(totals, part.games, again, job.folder) if totals.tally.games else None
+    def results() -> Results:
+        return Results(totals, part.games, again, job.folder, first_forfeits=forfeits)
+
+    job.so_far = lambda: results() if totals.tally.games else None
     with contextlib.closing(job.chunks(part, keep_rows=keep)) as chunks:
         for chunk in chunks:
+            if firsts := [each for each in chunk.faults if each.label not in forfeits]:
+                forfeits |= {
+                    each.label: {"game": each.game, "reason": told(each.detail, each.position, None)} for each in firsts
+                }
+                job.write(replace(manifest, first_forfeits=forfeits))
             kept += [chunk] * keep
             totals += chunk
-    return Results(totals, part.games, again, job.folder)
+    return job.finish(results())

@@ -1,24 +1,46 @@
 """What a tournament showed, in a sentence that claims no more than its intervals allow."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from gofish_sim.analysis.summary import Summary
-from gofish_sim.reports.text import decimals_for, interval, listed, percent
+from gofish_sim.reports.text import decimals_for, display_names, interval, listed, percent
 
 
-def finding(summary: Summary) -> str:
+def leaderboard(summary: Summary) -> Summary:
+    """A summary under the short names that every table, chart and sentence uses."""
+    labels = [each["name"] for each in summary["strategies"] + summary["skipped"]]
+    names = dict(zip(labels, display_names(labels), strict=True))
+    renamed = {
+        key: [each | {"name": names[each["name"]]} for each in summary[key]] for key in ("strategies", "skipped")
+    }
+    return summary | renamed | {"cycle": [names[label] for label in summary["cycle"]]}
+
+
+def finding(summary: Summary, *, fixed_seats: bool) -> str:
     """Who won, which takes an interval clear of every other. With one entrant, whether moving first helps."""
     if len(summary["strategies"]) == 1:
         return _first_seat(summary)
-    best, *others = (summary["strategies"][place] for place in ranking(summary))
-    rivals = [each for each in others if each["win_rate_ci"][1] >= best["win_rate_ci"][0]]
+    best, *others = ranked(summary)
+    decimals = rate_decimals(summary["strategies"])
+    rivals = [each["name"] for each in others if each["win_rate_ci"][1] >= best["win_rate_ci"][0]]
     if rivals:
         return (
-            f"No clear winner: {best['name']} has the highest win rate, {_rate(best)}, but these games cannot "
-            f"separate it from {listed([each['name'] for each in rivals], 4)}."
+            f"No clear winner: {best['name']} has the highest win rate, {_rate(best, decimals)}, but these games "
+            f"cannot separate it from {listed(rivals, 4)}."
         )
-    runner_up = f"{others[0]['name']} at {percent(others[0]['win_rate'], _decimals(best))}"
-    return f"{best['name']} is the strongest here, with a win rate of {_rate(best)}, clearly ahead of {runner_up}."
+    runner_up = f"{others[0]['name']} at {percent(others[0]['win_rate'], decimals)}"
+    claim = "does best from these fixed seats" if fixed_seats else "is the strongest here"
+    return f"{best['name']} {claim}, with a win rate of {_rate(best, decimals)}, clearly ahead of {runner_up}."
+
+
+def ranked(summary: Summary) -> list[dict[str, Any]]:
+    return [summary["strategies"][place] for place in ranking(summary)]
+
+
+def numbered(summary: Summary) -> list[str]:
+    """The names, best first, each after its rank."""
+    return [f"{rank}. {each['name']}" for rank, each in enumerate(ranked(summary), 1)]
 
 
 def ranking(summary: Summary) -> list[int]:
@@ -38,16 +60,15 @@ def _first_seat(summary: Summary) -> str:
     effect = "helps" if low > fair else "hurts" if high < fair else "makes no clear difference"
     return (
         f"With {summary['strategies'][0]['name']} in every seat, moving first {effect}: "
-        f"the first seat's win rate is {_rate(first)}, where {even(summary)} is even."
+        f"the first seat's win rate is {_rate(first, rate_decimals(summary['seats']))}, where {even(summary)} is even."
     )
 
 
-def _rate(record: dict[str, Any]) -> str:
-    decimals = _decimals(record)
-    return (
-        f"{percent(record['win_rate'], decimals)} (95% interval {interval(record['win_rate_ci'], decimals, scale=100)})"
-    )
+def rate_decimals(records: Iterable[dict[str, Any]]) -> int:
+    """The decimal places of some win rates, wherever they are shown."""
+    return decimals_for((each["win_rate_ci"] for each in records), 100)
 
 
-def _decimals(record: dict[str, Any]) -> int:
-    return decimals_for([record["win_rate_ci"]], 100)
+def _rate(record: dict[str, Any], decimals: int) -> str:
+    bounds = interval(record["win_rate_ci"], decimals, scale=100)
+    return f"{percent(record['win_rate'], decimals)} (95% interval {bounds})"

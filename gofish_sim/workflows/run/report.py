@@ -5,13 +5,14 @@ from pathlib import Path
 
 from gofish_sim.analysis.summary import Summary
 from gofish_sim.engine.setup import Setup
-from gofish_sim.reports.blocks import Block, Chart, Command, Excerpt, Heading, Paragraph
+from gofish_sim.reports.blocks import Block, Chart, Command, Heading, Paragraph
 from gofish_sim.reports.conditions import conditions, warnings
 from gofish_sim.reports.rules import rules_blocks
 from gofish_sim.reports.text import counted, listed
 from gofish_sim.shell import command_line
-from gofish_sim.workflows.run import tables
-from gofish_sim.workflows.run.findings import finding
+from gofish_sim.storage.files import LOGS
+from gofish_sim.workflows.run import faults, tables
+from gofish_sim.workflows.run.findings import finding, leaderboard
 
 NOTABLE = {
     "longest": "The longest game",
@@ -19,60 +20,70 @@ NOTABLE = {
     "biggest-comeback": "The biggest comeback",
     "stalled": "The first stalled game",
 }
+MOST_ON_SCREEN, MOST_ON_PAGE = 6, 50  # in the head-to-head table
+FIXED_SEATS = "Each strategy keeps its seat, so these games cannot tell a good seat from a good strategy."
 ONE_SIDE = "This run is one side of a comparison, dealt to match the other."
 SAME_STRATEGIES = "Strategies that are not built in must be unchanged; manifest.json holds the source of each."
 
 
 def screen(summary: Summary, setup: Setup, folder: Path | None) -> list[Block]:
-    rivalry = [tables.head_to_head(summary), *tables.ratings(summary)] if len(setup.labels) > 1 else []
+    board, logs = leaderboard(summary), folder and folder / LOGS
+    rivalry = [tables.head_to_head(board, MOST_ON_SCREEN), *tables.ratings(board)] if len(setup.labels) > 1 else []
     return [
-        *_skipped(setup),
-        Heading(conditions(summary["games"], setup)),
-        tables.by_strategy(summary),
+        *([Heading(setup.title)] if setup.title else []),
+        Heading(conditions(board["games"], setup)),
+        tables.by_strategy(board),
         *rivalry,
-        tables.by_seat(summary),
-        tables.lengths(summary),
-        tables.books(summary),
-        *warnings(summary),
-        *_how_to_finish(summary, setup, folder),
-        Paragraph(finding(summary), "finding"),
+        tables.by_seat(board),
+        tables.lengths(board),
+        tables.books(board),
+        *faults.forfeits(board, folder),
+        *faults.skipped(board),
+        *(faults.notes(board) if setup.forfeits else []),  # any other run has said them as it started
+        *([Command("What the strategies printed is in:", str(logs))] if logs and logs.is_dir() else []),
+        *warnings(board),
+        *_how_to_finish(board, setup, folder),
+        _finding(board, setup),
     ]
 
 
 def standings(summary: Summary, setup: Setup) -> list[Block]:
     """The little that is worth printing when a run is interrupted."""
-    return [Heading(conditions(summary["games"], setup)), tables.by_strategy(summary), *warnings(summary)]
+    board = leaderboard(summary)
+    return [Heading(conditions(board["games"], setup)), tables.by_strategy(board), *warnings(board)]
 
 
 def page(summary: Summary, setup: Setup, folder: Path) -> list[Block]:
-    charts = _charts(summary)
-    rivalry = [tables.head_to_head(summary), charts["head_to_head"], *tables.ratings(summary)]
+    board = leaderboard(summary)
+    charts, names = _charts(board, setup), [each["name"] for each in board["strategies"]]
+    rivalry = [tables.head_to_head(board, MOST_ON_PAGE), charts["head_to_head"], *tables.ratings(board)]
     return [
-        Heading(f"Go Fish tournament: {listed(setup.labels) if len(setup.labels) <= 4 else _field(setup)}"),
-        Paragraph(f"{conditions(summary['games'], setup)}."),
-        *warnings(summary),
-        *_how_to_finish(summary, setup, folder),
-        Paragraph(finding(summary), "finding"),
-        *(Heading("Strategies"), tables.by_strategy(summary), charts["win_rates"]),
-        *(rivalry if len(setup.labels) > 1 else []),
-        *(Heading("Seats"), tables.by_seat(summary), charts["seat_advantage"]),
-        *(Heading("Games"), tables.lengths(summary), charts["game_lengths"], tables.books(summary), charts["books"]),
-        *(Heading("Notable games"), *_notable(summary, folder)),
-        *_skipped(setup),
+        Heading(setup.title or f"Go Fish tournament: {_field(names)}"),
+        Paragraph(f"{conditions(board['games'], setup)}."),
+        *warnings(board | {"skipped": []}),  # who was left out comes after the results
+        *_how_to_finish(board, setup, folder),
+        _finding(board, setup),
+        *(Heading("Strategies"), tables.by_strategy(board), charts["win_rates"]),
+        *(rivalry if len(names) > 1 else []),
+        *(Heading("Seats"), tables.by_seat(board), charts["seat_advantage"]),
+        *(Heading("Games"), tables.lengths(board), charts["game_lengths"], tables.books(board), charts["books"]),
+        *(Heading("Notable games"), *_notable(board, folder)),
+        *(*faults.forfeits(board, folder), *faults.skipped(board), *faults.notes(board)),
         *(Heading("Rules"), *rules_blocks(setup.rules, setup.players)),
         Heading("Reproducing these results"),
-        _how_to_repeat(summary, setup),
-        Paragraph(f"The digest of the games reported here is {summary['digest']}. {SAME_STRATEGIES}", "note"),
+        _how_to_repeat(board, setup),
+        Paragraph(f"The digest of the games reported here is {board['digest']}. {SAME_STRATEGIES}", "note"),
     ]
 
 
-def _skipped(setup: Setup) -> list[Block]:
-    reasons = [Excerpt(reason if reason.startswith(name) else f"{name}: {reason}") for name, reason in setup.skipped]
-    return [Heading("Skipped strategies"), *reasons] if reasons else []
+def _finding(summary: Summary, setup: Setup) -> Block:
+    return Paragraph(finding(summary, fixed_seats=setup.schedule.fixed_seats), "finding")
 
 
-def _field(setup: Setup) -> str:
-    return f"{len(setup.labels)} strategies"
+def _field(names: list[str]) -> str:
+    return (
+        listed(names) if len(names) <= 4 and len(listed(names)) <= 50 else counted(len(names), "strategy", "strategies")
+    )
 
 
 def _how_to_repeat(summary: Summary, setup: Setup) -> Block:
@@ -101,13 +112,14 @@ def _notable(summary: Summary, folder: Path) -> list[Block]:
     ]
 
 
-def _charts(summary: Summary) -> dict[str, Chart]:
+def _charts(summary: Summary, setup: Setup) -> dict[str, Chart]:
     from gofish_sim.workflows.run import charts  # matplotlib takes a while to import
 
+    seating = FIXED_SEATS if setup.schedule.fixed_seats else "Every strategy takes every seat equally often."
     captions = {
         charts.win_rates: "Each strategy's win rate. An interval can be narrower than its dot.",
         charts.head_to_head: "How often each strategy finishes ahead of each other one at the same table.",
-        charts.seat_advantage: "Each seat's win rate. Every strategy takes every seat equally often.",
+        charts.seat_advantage: f"Each seat's win rate. {seating}",
         charts.game_lengths: "How long games last. A turn is an unbroken run of asks by one player.",
         charts.books: "How many books each strategy wins in a game.",
     }

@@ -1,20 +1,21 @@
 """What `run` and `load` return."""
 
 import functools
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from gofish_sim.analysis.standings import head_to_head_rows, standings_rows
-from gofish_sim.analysis.summary import Summary, summarize
+from gofish_sim.analysis.summary import Summary, ending_names, summarize
 from gofish_sim.engine.rows import Rows, column_names
 from gofish_sim.engine.totals import Chunk, Totals, chunk_of
 from gofish_sim.errors import RunError
-from gofish_sim.game.state import ENDINGS
+from gofish_sim.game.state import FORFEIT
 from gofish_sim.reports.blocks import Block
 from gofish_sim.reports.spreadsheet import Records
+from gofish_sim.storage.manifest import Document
 from gofish_sim.storage.run_manifest import RunManifest
 from gofish_sim.workflows.results import Reported
 from gofish_sim.workflows.run import report
@@ -33,10 +34,14 @@ class Results(Reported):
         chunks: Callable[[], Iterable[Chunk]],  # the games again, with their rows
         folder: Path | None = None,
         damaged: Sequence[str] = (),
+        first_forfeits: Mapping[str, Document] | None = None,
     ) -> None:
         self.folder = folder
         self._setup, self._tally, self._stop, self._chunks = totals.setup, totals.tally, totals.stop, chunks
         self._summary: Summary = summarize(totals.setup, totals.tally, planned)
+        for each in self._summary["strategies"]:
+            if first_forfeits and each["forfeits"] and each["name"] in first_forfeits:
+                each["first_forfeit"] = first_forfeits[each["name"]]
         if damaged:
             self._summary["damaged_shards"] = list(damaged)
 
@@ -55,13 +60,16 @@ class Results(Reported):
         players = self._setup.players
         columns = column_names(players, self._setup.measures)
         frame = pd.DataFrame(self._rows(), columns=columns)
-        frame["ending"] = pd.Categorical.from_codes(frame["ending"] - 1, pd.Index(ENDINGS[1:]))
+        codes = frame["ending"].to_numpy()
+        frame["ending"] = pd.Categorical.from_codes(np.minimum(codes, FORFEIT) - 1, pd.Index(ending_names(self._setup)))
         won = frame.pop("winners").to_numpy()[:, None] >> np.arange(players) & 1
         for seat in range(players):
             frame[f"strategy_{seat}"] = pd.Categorical.from_codes(
                 frame[f"strategy_{seat}"], pd.Index(self._setup.labels)
             )
             frame[f"share_{seat}"] = won[:, seat] / won.sum(axis=1)
+        if self._setup.forfeits:
+            frame["forfeited_by"] = pd.Series(codes - FORFEIT, dtype="Int64").mask(codes < FORFEIT)
         return frame
 
     def _rows(self) -> Rows:
@@ -105,4 +113,4 @@ def load_run(folder: Path) -> Results:
         raise nothing_to_report(
             f"{folder} is a partial run with no whole round", damaged, manifest.resume_command(folder)
         )
-    return Results(totals, manifest.games, lambda: stored_chunks(shards, []), folder, damaged)
+    return Results(totals, manifest.games, lambda: stored_chunks(shards, []), folder, damaged, manifest.first_forfeits)

@@ -3,25 +3,28 @@
 from collections.abc import Sequence
 from typing import Any
 
+from gofish_sim.analysis.standings import is_league
 from gofish_sim.analysis.summary import Summary, quantiles
 from gofish_sim.reports.blocks import Block, Paragraph, TextTable
 from gofish_sim.reports.text import MISSING, counted, decimals_for, interval, listed, number, percent
-from gofish_sim.workflows.run.findings import even, ranking
+from gofish_sim.workflows.run.findings import even, numbered, ranked, ranking, rate_decimals
 
-MOST_HEAD_TO_HEAD = 6
+MOST_UNFOLDED = 12  # rows, in a table of details
 SPREAD = {"p5": "5%", "p25": "25%", "p50": "Median", "p75": "75%", "p95": "95%"}
 
 
 def by_strategy(summary: Summary) -> TextTable:
-    strategies = summary["strategies"]
+    strategies, counts = ranked(summary), ["wins", "ties", "losses", *["forfeits"] * is_league(summary)]
     rows = [
-        [each["name"], *rate, *(number(each[key]) for key in ("wins", "ties", "losses"))]
-        for each, rate in zip(strategies, _win_rates(strategies), strict=True)
+        [name, *rate, *(number(each[key]) for key in counts)]
+        for name, each, rate in zip(numbered(summary), strategies, _win_rates(strategies), strict=True)
     ]
     note = f"Wins are outright. The win rate adds a share of each tie, and {even(summary)} is even."
+    if any(each["forfeits"] for each in strategies):
+        note += " Forfeits are among the losses."
     if unseated := [each["name"] for each in strategies if each["win_rate"] is None]:
         note += f" These games were too few to seat {listed(unseated)}."
-    return TextTable("By strategy", ["Strategy", "Win rate", "95% interval", "Wins", "Ties", "Losses"], rows, note)
+    return TextTable("By strategy", ["Strategy", "Win rate", "95% interval", *map(str.capitalize, counts)], rows, note)
 
 
 def by_seat(summary: Summary) -> TextTable:
@@ -39,7 +42,7 @@ def seat_name(seat: int) -> str:
 
 def _win_rates(records: Sequence[dict[str, Any]]) -> list[tuple[str, str]]:
     bounds = [None if each["win_rate"] is None else each["win_rate_ci"] for each in records]
-    decimals = decimals_for(bounds, 100)
+    decimals = rate_decimals(records)
     return [
         (percent(each["win_rate"], decimals), interval(ci, decimals, scale=100))
         for each, ci in zip(records, bounds, strict=True)
@@ -51,11 +54,11 @@ def of_the_best(summary: Summary, most: int) -> str:
     return f" (the best {most} of {len(summary['strategies'])})" if len(summary["strategies"]) > most else ""
 
 
-def head_to_head(summary: Summary) -> TextTable:
-    places, matrix = sorted(ranking(summary)[:MOST_HEAD_TO_HEAD]), summary["head_to_head"]
-    headers = names = [summary["strategies"][place]["name"] for place in places]
-    if max(map(len, names)) + sum(max(len(name), 7) + 2 for name in names) > 80:
-        headers, names = [f"{n} " for n in range(1, len(names) + 1)], [f"{n} {name}" for n, name in enumerate(names, 1)]
+def head_to_head(summary: Summary, most: int) -> TextTable:
+    places, matrix, names = ranking(summary)[:most], summary["head_to_head"], numbered(summary)[:most]
+    headers = [each["name"] for each in ranked(summary)[:most]]
+    if max(map(len, names)) + sum(max(len(name), 7) + 2 for name in headers) > 80:
+        headers = [f"{rank} " for rank in range(1, len(names) + 1)]
 
     def cell(a: int, b: int) -> str:
         bounds = matrix["rate_ci"][a][b]
@@ -65,17 +68,21 @@ def head_to_head(summary: Summary) -> TextTable:
     note = "How often the row finishes ahead of the column; a level finish counts half."
     if any(each.endswith("?") for row in rows for each in row[1:]):
         note += " A question mark means that the 95% interval includes 50%."
-    return TextTable(f"Head to head{of_the_best(summary, MOST_HEAD_TO_HEAD)}", ["", *headers], rows, note)
+    title = f"Head to head{of_the_best(summary, most)}"
+    return TextTable(title, ["", *headers], rows, note, folded=len(rows) > MOST_UNFOLDED)
 
 
 def ratings(summary: Summary) -> list[Block]:
-    rated = sorted((each for each in summary["strategies"] if each["elo_ci"]), key=lambda each: -each["elo"])
-    decimals = decimals_for(each["elo_ci"] for each in rated) - 1
-    rows = [[each["name"], number(each["elo"], decimals), interval(each["elo_ci"], decimals)] for each in rated]
-    note = "1,500 is average, and a lead of 100 means finishing ahead 64% of the time."
-    blocks: list[Block] = [
-        TextTable("Bradley-Terry ratings, best first", ["Strategy", "Elo", "95% interval"], rows, note)
+    strategies = ranked(summary)
+    decimals = decimals_for(each["elo_ci"] for each in strategies) - 1
+    rows = [
+        [name, number(each["elo"], decimals), interval(each["elo_ci"], decimals)]
+        for name, each in zip(numbered(summary), strategies, strict=True)
+        if each["elo_ci"]
     ]
+    note = "1,500 is average, and a lead of 100 means finishing ahead 64% of the time."
+    headers = ["Strategy", "Elo", "95% interval"]
+    blocks: list[Block] = [TextTable("Bradley-Terry ratings", headers, rows, note, folded=len(rows) > MOST_UNFOLDED)]
     if names := summary["cycle"]:
         wins = listed([f"{a} beats {b}" for a, b in zip(names, [*names[1:], names[0]], strict=True)], len(names))
         blocks.append(Paragraph(f"The results are not transitive: {wins}. No ratings can describe that.", "warning"))
@@ -95,6 +102,8 @@ def lengths(summary: Summary) -> TextTable:
     ]
     stalled = counted(summary["stalled_games"], "game") if summary["stalled_games"] else "none"
     note = f"{percent(summary['tie_rate'])} of games ended in a tie, and {stalled} stalled."
+    if summary["endings"].get("forfeit"):
+        note += " A forfeited game counts as far as it went."
     return TextTable("Game length", ["", "Mean", "95% interval", *SPREAD.values(), "Longest"], rows, note)
 
 
@@ -102,5 +111,9 @@ def books(summary: Summary) -> TextTable:
     def spread(counts: list[int]) -> list[str]:
         return [str(quantiles(counts)[key]) if any(counts) else MISSING for key in SPREAD]
 
-    rows = [[each["name"], number(each["mean_books"], 2), *spread(each["books"])] for each in summary["strategies"]]
-    return TextTable("Books in a game", ["Strategy", "Mean", *SPREAD.values()], rows)
+    rows = [
+        [name, number(each["mean_books"], 2), *spread(each["books"])]
+        for name, each in zip(numbered(summary), ranked(summary), strict=True)
+    ]
+    headers = ["Strategy", "Mean", *SPREAD.values()]
+    return TextTable("Books in a game", headers, rows, folded=len(rows) > MOST_UNFOLDED)

@@ -75,8 +75,9 @@ def test_the_page_is_self_contained_and_states_the_rules_and_their_assumptions(s
     assert all(text in page for text in ("solitaire365 with hand_size=6", "refill_when", "has no lucky draw"))
 
 
-def test_the_commands_on_the_page_reproduce_the_run_and_replay_its_notable_games(saved):
+def test_the_commands_on_the_page_reproduce_the_run_and_replay_its_notable_games(saved, monkeypatch):
     folder, _, summary = saved
+    monkeypatch.chdir(folder.parent)
     *replays, again = (shlex.split(command)[1:] for command in commands_in(folder))
     assert invoke_json(*again, "--no-save")["digest"] == summary["digest"]
     longest, shortest = (len(invoke_json(*replay)["asks"]) for replay in replays[:2])
@@ -124,9 +125,27 @@ def test_two_hundred_entrants_most_of_whom_never_get_a_seat(tmp_path):
     assert "Win rate by strategy (the best 40 of 200)" in svg_text(Path("charts/win_rates.svg").read_bytes())
 
 
+def test_every_table_and_chart_has_the_same_order_ranks_and_short_names(tmp_path):
+    people = ["a", "b", "c", "d", "e", "f"]
+    results = made_up([f"/srv/class/{each}_go_fish_strategy.py" for each in people], 300, lambda _, a, b: b, tmp_path)
+    results._write_report()
+    order = [f"{rank}. {each}_go_fish_strategy.py" for rank, each in enumerate(reversed(people), 1)]
+    for text in (repr(results), Path("report.html").read_text()):
+        assert re.findall(r"\d\. \w+\.py", text) == order * 4 and "/srv" not in text
+    for chart in ("win_rates", "head_to_head", "books"):
+        assert [text for text in svg_text(Path(f"charts/{chart}.svg").read_bytes()) if ".py" in text] == order
+    assert results.standings["name"][0] == "/srv/class/a_go_fish_strategy.py"
+
+
+def test_fixed_seats_are_stated_and_no_strategy_is_called_the_strongest():
+    text = flat(repr(gofish_sim.run(["random", "counting"], table=True, fixed_seats=True, games=500)))
+    assert "2 players in fixed seats" in text and "counting does best from these fixed seats" in text
+
+
 def test_a_repeated_strategy_gets_a_row_and_a_label_of_its_own():
     output = invoke("run", "memory", "memory", "random", "--games", 6000, "--no-save").stdout
-    assert [line.split()[0] for line in output.split("\n\n")[1].splitlines()[3:6]] == ["memory", "memory#2", "random"]
+    *twins, last = (line.split()[1] for line in output.split("\n\n")[1].splitlines()[3:6])
+    assert (sorted(twins), last) == (["memory", "memory#2"], "random")
     assert "No clear winner" in output and "random" not in output.split("\n\n")[-1]
 
 
@@ -141,7 +160,7 @@ def test_hostile_names_stay_text_everywhere(tmp_path):
         names = {row[0] for row in csv.reader(Path(sheet).read_text().splitlines()[1:])}
         assert names == {*shown, "'=1+1"} - {"=1+1"}
     embedded = base64.b64decode(re.search('base64,([^"]*)', Path("report.html").read_text())[1])
-    assert set(shown) <= set(svg_text(embedded))
+    assert set(shown) <= {text.partition(". ")[2] for text in svg_text(embedded)}
 
 
 def test_stalled_games_are_flagged_only_when_there_are_some():

@@ -1,0 +1,138 @@
+"""Who plays in a run: everyone, those that pass `check`, or in a league all that can play fairly."""
+
+import contextlib
+import os
+import queue
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import joblib
+
+from gofish_sim.engine.failures import told
+from gofish_sim.engine.player import prepare
+from gofish_sim.engine.tournament import Tournament, arrange
+from gofish_sim.errors import InputError, RunError
+from gofish_sim.inputs import flag
+from gofish_sim.players.entrant import Entrant
+from gofish_sim.players.loading import StrategySpec, load_entrants, unused
+from gofish_sim.workers.isolated import IsolatedWorker
+from gofish_sim.workers.pool import Work
+from gofish_sim.workflows.check.in_worker import trials_at
+from gofish_sim.workflows.check.probes import Budget, Probes
+from gofish_sim.workflows.check.report import Finding
+from gofish_sim.workflows.check.safe_loading import SafeLoader
+from gofish_sim.workflows.check.screening import check_command, screened
+
+BUDGET = Budget(games=5000, seconds=2)
+ENTRANTS_FOR_A_WORKER = 4  # fewer are screened sooner than another worker starts
+
+Reasons = Mapping[str, str]  # why each label or file is left out
+
+
+class Admission:
+    """`settings` are the keywords of `arrange`."""
+
+    def __init__(self, settings: Mapping[str, Any], work: Work, *, league: bool, title: str) -> None:
+        self.settings, self.work, self.league, self.title = dict(settings), work, league, title
+
+    def of_everyone(self, specs: Iterable[StrategySpec], skipped: Reasons) -> Tournament:
+        """All the entrants, with a warning for each file of a folder that has no part in the run."""
+        sources: list[str] = []
+
+        def admit(source: str) -> bool:
+            sources.append(source)
+            return True
+
+        entrants = load_entrants(specs, admit)
+        for file in unused(sources, entrants):
+            self.work.progress.warn(f"{file} is left out, because it has no function marked @strategy.")
+        return self._arranged(entrants, skipped)
+
+    def of_the_sound(self, specs: Iterable[StrategySpec], skipped: Reasons, *, check: bool, screen: bool) -> Tournament:
+        """Those that load and are not `skipped` already. With `check` they must pass it, though they may stall.
+
+        With `screen` they must neither peek, hang nor crash in a few trial games, and they gain any notes from those.
+        """
+        with SafeLoader(self.work.timeout) as loader:
+            with _off_the_terminal():
+                entrants, unloaded = loader.load(specs, without=skipped)
+            tournament = self.without(self._arranged(entrants, {**skipped, **_reasons(unloaded)}), skipped)
+            if check:
+                findings = {each.label: self._checked(loader, each, tournament) for each in _visitors(tournament)}
+                tournament = self.without(tournament, _reasons(findings))
+            verdicts = self._screened(loader, tournament) if screen else {}
+        fair = {label: each for label, each in verdicts.items() if isinstance(each, Entrant)}
+        tournament = replace(tournament, entrants=tuple(fair.get(each.label, each) for each in tournament.entrants))
+        return self.without(tournament, _reasons(verdicts))
+
+    def without(self, tournament: Tournament, reasons: Reasons) -> Tournament:
+        """The tournament as if some had never entered."""
+        seated = [tournament.entrants[number] for number in tournament.table or range(len(tournament.entrants))]
+        rest = [each for each in seated if each.label not in reasons]
+        return self._arranged(rest, {**dict(tournament.skipped), **reasons}) if len(rest) < len(seated) else tournament
+
+    def _arranged(self, entrants: Sequence[Entrant], skipped: Reasons) -> Tournament:
+        reasons = "\n".join(f"Skipped {label}: {reason}" for label, reason in skipped.items())
+        if skipped and not entrants:
+            raise RunError(f"Every strategy is broken, so there is nobody to play.\n{reasons}")
+        choices = [self.settings]
+        if self.league and skipped and flag("table", self.settings["table"]):
+            smaller = self.settings | {"players": None}
+            choices = [smaller, smaller | {"table": False, "fixed_seats": False}]  # too few for a table still play
+        for settings in choices:
+            try:
+                tournament = arrange(entrants, **settings)
+                return replace(tournament, skipped=tuple(skipped.items()), forfeits=self.league, title=self.title)
+            except InputError as error:
+                refusal = error
+        raise InputError(f"{refusal}\n{reasons}".strip())
+
+    def _checked(self, loader: SafeLoader, entrant: Entrant, tournament: Tournament) -> Finding:
+        self.work.progress.note(f"Checking {entrant.label}.")
+        trials = trials_at([(tournament.rules, tournament.players)], tournament.seed)
+        return Probes(loader, entrant, trials, check_command(entrant, tournament)).soundness(BUDGET)[-1]
+
+    def _screened(self, loader: SafeLoader, tournament: Tournament) -> dict[str, Entrant | Finding]:
+        visitors, timeout = _visitors(tournament), self.work.timeout
+        count = min(self.work.jobs, 1 + len(visitors) // ENTRANTS_FOR_A_WORKER)
+        idle: queue.SimpleQueue[IsolatedWorker] = queue.SimpleQueue()
+
+        def verdict(entrant: Entrant) -> tuple[str, Entrant | Finding]:
+            worker = idle.get()
+            try:
+                self.work.progress.note(f"Trying {entrant.label}.")
+                return entrant.label, screened(worker, entrant, tournament, timeout)
+            finally:
+                idle.put(worker)
+
+        prepare(arrange(["random"]))  # here, so that the engine is compiled once and the user is told
+        with contextlib.ExitStack() as stack:
+            for worker in [*(IsolatedWorker(timeout) for _ in range(count - 1)), loader.worker]:
+                stack.callback(worker.close, kill=True)
+                idle.put(worker)
+            return dict(
+                joblib.Parallel(count, backend="threading", batch_size=1)(map(joblib.delayed(verdict), visitors))
+            )
+
+
+def _visitors(tournament: Tournament) -> list[Entrant]:
+    return [each for each in tournament.entrants if not each.built_in]
+
+
+def _reasons(verdicts: Mapping[str, Entrant | Finding]) -> Reasons:
+    faults = {name: each for name, each in verdicts.items() if isinstance(each, Finding) and not each.passed}
+    return {name: told(each.detail, each.position, each.command) for name, each in faults.items()}
+
+
+@contextlib.contextmanager
+def _off_the_terminal() -> Iterator[None]:
+    """As in a worker, top-level code reads and prints nothing."""
+    streams = sys.stdin, sys.stdout, sys.stderr
+    with open(os.devnull) as nothing, open(os.devnull, "w", encoding="utf-8", errors="replace") as nowhere:
+        sys.stdin, sys.stdout, sys.stderr = nothing, nowhere, nowhere
+        try:
+            yield
+        finally:
+            sys.stdin, sys.stdout, sys.stderr = streams

@@ -1,0 +1,36 @@
+"""What a report says, below the results, of entrants that forfeited, were left out, or need a note."""
+
+from pathlib import Path
+
+from gofish_sim.analysis.summary import Summary
+from gofish_sim.reports.blocks import Block, Command, Excerpt, Heading, Paragraph
+from gofish_sim.reports.text import counted, percent
+from gofish_sim.shell import command_line
+from gofish_sim.workflows.run.findings import ranked
+
+
+def forfeits(summary: Summary, folder: Path | None) -> list[Block]:
+    blocks: list[Block] = []
+    for each in ranked(summary):
+        if count := each["forfeits"]:
+            share = percent(count / each["seats_played"], 2)
+            blocks.append(Paragraph(f"{each['name']} forfeited {counted(count, 'game')}, {share} of those it played."))
+        if first := each.get("first_forfeit"):
+            blocks.append(Excerpt(first["reason"]))
+            if folder:
+                blocks.append(Command("To watch that game:", command_line("replay", folder, first["game"])))
+    return _section("Forfeits", blocks)
+
+
+def skipped(summary: Summary) -> list[Block]:
+    blocks = [(Paragraph(f"{each['name']} was left out."), Excerpt(each["reason"])) for each in summary["skipped"]]
+    return _section("Skipped strategies", [block for pair in blocks for block in pair])
+
+
+def notes(summary: Summary) -> list[Block]:
+    texts = [f"{each['name']}: {note}" for each in ranked(summary) for note in each["notes"]]
+    return _section("Notes", [Paragraph(text, "note") for text in texts])
+
+
+def _section(title: str, blocks: list[Block]) -> list[Block]:
+    return [Heading(title), *blocks] if blocks else []
