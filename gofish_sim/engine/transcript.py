@@ -12,9 +12,9 @@ from gofish_sim.engine.match import Match
 from gofish_sim.game.events import ASK, BOOK, DEAL, DRAW, REFILL, Event
 from gofish_sim.game.loop import winners
 from gofish_sim.game.rules import Rules
-from gofish_sim.game.state import PLAYING
+from gofish_sim.game.state import FORFEIT, PLAYING, card_of, rank_of, suit_of
 
-Cards = Sequence[int]
+Cards = Sequence[int]  # ranks, or under ask_for=card as `card_of` gives them
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Move:
     """The deal or one ask, with all that followed from it, and the table as it then stood."""
 
     number: int  # 0 for the deal
+    suit: int  # that was asked for, or -1
     events: Sequence[Event]
     drawn: Mapping[int, Cards]  # by place in `events`: the cards that a watched seat took from the deck
     hands: Mapping[int, Cards]  # of the watched seats
@@ -37,6 +38,7 @@ class Transcript:
         self.rules: Rules = match.setup.rules
         self.lineup, self.labels = match.lineup, [match.setup.labels[entrant] for entrant in match.lineup]
         self.seats, self.watched = range(len(match.lineup)), list(watched)
+        self.suits: int = match.game.copies * match.game.ask_for_card  # how many, if they matter
         self.moves: list[Move] = []
         self.events: list[Event] = []
         self.turns, self.ending, self.winners = 0, PLAYING, list[int]()
@@ -50,6 +52,10 @@ class Transcript:
     def asks(self) -> list[Event]:
         return [event for event in self.events if event.kind == ASK]
 
+    @property
+    def forfeited_by(self) -> int | None:
+        return self.ending - FORFEIT if self.ending >= FORFEIT else None
+
     def booked_by(self, seat: int) -> list[int]:
         """The rank of each book that a seat has laid down."""
         return [event.rank for event in self.events if event.kind == BOOK and event.seat == seat]
@@ -59,9 +65,10 @@ class Transcript:
         hands = {seat: match.hand(seat) for seat in self.watched}
         drawn: dict[int, Cards] = {}
         for seat, hand in hands.items():
-            drawn.update(_drawn(events, seat, self.now.hands[seat] if self.moves else [], hand))
+            drawn.update(_drawn(events, seat, self.now.hands[seat] if self.moves else [], hand, self.suits))
         sizes, books = game.hand_sizes[:players], game.books[:players]
-        self.moves.append(Move(game.asks, events, drawn, hands, sizes, books, game.pond_size))
+        if events:  # a forfeit has none
+            self.moves.append(Move(game.asks, game.suit, events, drawn, hands, sizes, books, game.pond_size))
         self.events += events
         self.turns, self.ending = game.turns, game.ending
         if match.over:
@@ -69,16 +76,16 @@ class Transcript:
         return self.now
 
 
-def _drawn(events: Sequence[Event], seat: int, before: Cards, after: Cards) -> Iterator[tuple[int, Cards]]:
+def _drawn(events: Sequence[Event], seat: int, before: Cards, after: Cards, suits: int) -> Iterator[tuple[int, Cards]]:
     """What a seat took from the deck at each event of one move, found by undoing the events from the last."""
     hand = Counter(after)
     for place, event in reversed(list(enumerate(events))):
         if event.seat != seat:
             continue
         if event.kind == BOOK:
-            hand[event.rank] += event.cards
+            hand.update(card_of(event.rank, n if suits else 0) for n in range(event.cards))
         elif event.kind == DRAW:
             yield place, list((hand - Counter(before)).elements())
         elif event.kind in (DEAL, REFILL):
-            yield place, sorted(hand.elements())
+            yield place, sorted(hand.elements(), key=lambda card: (rank_of(card), suit_of(card)))
             hand.clear()

@@ -6,7 +6,9 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
+from gofish_sim.game.state import card_of, rank_of
 from gofish_sim.game.view import View
+from gofish_sim.reports.cards import CardNames
 from gofish_sim.reports.narration import Narrator
 from gofish_sim.reports.text import shortened
 
@@ -20,7 +22,9 @@ def seats_table(narrator: Narrator) -> Table:
     table = _table("Seat", "Player", "Cards", "Books")
     table.columns[2].justify = "right"
     for seat, label in enumerate(shortened(transcript.labels, LABEL_WIDTH)):
-        ranks = narrator.cards.row(transcript.booked_by(seat))
+        head_start = transcript.rules.head_starts[seat]
+        parts = [f"head start of {head_start}" if head_start else "", narrator.cards.ranks(transcript.booked_by(seat))]
+        ranks = "; ".join(filter(None, parts))
         books = Text.assemble(str(now.books[seat]), (f" ({ranks})" if ranks else "", "magenta"))
         player, style = ("you", YOUR_ROW) if seat == narrator.you else (label, "")
         table.add_row(str(seat), Text(player), str(now.hand_sizes[seat]), books, style=style)
@@ -32,7 +36,7 @@ def your_hand(narrator: Narrator) -> Text:
     """`Your hand: [A] [7 7] [K]`."""
     assert narrator.you is not None
     hand = narrator.transcript.now.hands[narrator.you]
-    piles = [Text(f"[{narrator.cards.row(pile)}]", CARD) for _, pile in itertools.groupby(hand)]
+    piles = [Text(f"[{narrator.cards.row(pile)}]", CARD) for _, pile in itertools.groupby(hand, rank_of)]
     return Text.assemble("Your hand: ", Text(" ").join(piles) if piles else "empty")
 
 
@@ -42,11 +46,26 @@ def known_table(narrator: Narrator, view: View) -> Table:
     table.columns[2].justify = "right"
     in_play = [rank for rank in range(view.ranks) if view.booked[rank] < view.copies]
     for seat in range(view.players):
-        held = narrator.cards.row(rank for rank in in_play for _ in range(view.known[seat, rank]))
-        ruled_out = [rank for rank in in_play if not view.could_be[seat, rank]] if view.hidden[seat] else []
+        held = narrator.cards.ranks(rank for rank in in_play for _ in range(view.known[seat, rank]))
+        ruled_out = narrator.cards.ranks(rank for rank in in_play if not view.could_be[seat, rank])
+        if view.ask_for_card:
+            held, ruled_out = _known_cards(narrator.cards, view, seat, in_play)
+        ruled_out = ruled_out if view.hidden[seat] or "?" in held else ""
         name, style = (f"{seat} (you)", YOUR_ROW) if seat == narrator.you else (str(seat), "")
-        table.add_row(name, Text(held, "green"), str(view.hidden[seat]), narrator.cards.row(ruled_out), style=style)
+        table.add_row(name, Text(held, "green"), str(view.hidden[seat]), ruled_out, style=style)
     return table
+
+
+def _known_cards(cards: CardNames, view: View, seat: int, in_play: list[int]) -> tuple[str, str]:
+    """What a seat holds, with `K?` for a card known by its rank alone; and what it lacks of the cards not yet seen."""
+    held, lacked = [], []
+    for rank in in_play:
+        suits = view.known_cards[seat, rank].nonzero()[0]
+        held.append(cards.row(card_of(rank, suit) for suit in suits))
+        held += [f"{cards.faces[rank]}?"] * int(view.known[seat, rank] - len(suits))
+        denied = view.lacks_cards[seat, rank] & ~view.known_cards[:, rank].any(axis=0)
+        lacked += [card_of(rank, suit) for suit in denied.nonzero()[0]]
+    return " ".join(filter(None, held)), cards.row(lacked)
 
 
 def _table(*headers: str) -> Table:

@@ -6,8 +6,9 @@ from rich.text import Text
 
 from gofish_sim.engine.transcript import Move, Transcript
 from gofish_sim.game.events import ASK, BOOK, DEAL, DRAW, LUCKY, REFILL
-from gofish_sim.game.state import EMPTY_HAND, EMPTY_POND, NO_ASKS
+from gofish_sim.game.state import EMPTY_HAND, EMPTY_POND, NO_ASKS, rank_of, suit_of
 from gofish_sim.reports.cards import NUMBERS, CardNames, capital
+from gofish_sim.reports.rules import has_pond
 from gofish_sim.reports.text import counted, listed
 
 GUTTER = 5  # columns for the number of an ask
@@ -19,7 +20,7 @@ class Narrator:
 
     def __init__(self, transcript: Transcript, you: int | None = None) -> None:
         self.transcript, self.you = transcript, you
-        self.cards = CardNames(transcript.rules.ranks)
+        self.cards = CardNames(transcript.rules.ranks, transcript.suits)
 
     def name(self, seat: int) -> str:
         if seat == self.you:
@@ -47,7 +48,9 @@ class Narrator:
     def ending(self) -> str:
         """Why the game ended."""
         transcript = self.transcript
-        if transcript.ending == EMPTY_HAND:
+        if transcript.forfeited_by is not None:
+            why = self._all_do([transcript.forfeited_by], "forfeit")
+        elif transcript.ending == EMPTY_HAND:
             empty = [seat for seat in transcript.seats if not transcript.now.hand_sizes[seat]]
             why = f"{self._all_do(empty, 'have')} no cards left"
         elif transcript.ending == EMPTY_POND:
@@ -64,6 +67,8 @@ class Narrator:
         """Who won, and by what."""
         winners, now = self.transcript.winners, self.transcript.now
         who = capital(self._all_do(winners, "win" if len(winners) == 1 else "tie"))
+        if self.transcript.forfeited_by is not None:
+            return f"{who} by forfeit{', and share the win' * (len(winners) > 1)}."
         if self.transcript.rules.winner == "first-out" and not all(now.hand_sizes):
             return f"{who} by going out first."
         most = counted(now.books[winners[0]], "book")
@@ -76,11 +81,14 @@ class Narrator:
         return f"{listed(names, most=len(names))} {verb if len(seats) > 1 else self.verb(seats[0], verb)}"
 
     def _sentences(self, move: Move) -> Iterator[Text]:
+        for seat, books in enumerate(self.transcript.rules.head_starts if move.number == 0 else []):
+            if books:
+                yield Text(f"{self.does(seat, 'have')} a head start of {counted(books, 'book')}.")
         for place, (kind, seat, _, rank, _) in enumerate(move.events):
             if kind == ASK:
                 yield self._ask(move)
             elif kind == DEAL and place in move.drawn:
-                yield Text(f"{self.does(seat, 'be')} dealt {self.cards.row(move.drawn[place])}.")
+                yield Text(f"{self.does(seat, 'be')} dealt {self.cards.row(move.drawn[place]) or 'no cards'}.")
             elif kind == BOOK:
                 yield Text(f"{self.does(seat, 'lay')} down a book of {self.cards.plural(rank)}.", "bold magenta")
             elif kind == REFILL:
@@ -92,20 +100,22 @@ class Narrator:
 
     def _ask(self, move: Move) -> Text:
         _, seat, target, rank, got = move.events[0]
-        asking = f"{self.does(seat, 'ask')} {self.name(target)} for {self.cards.plural(rank)}"
+        asking = f"{self.does(seat, 'ask')} {self.name(target)} for {self.cards.asked(rank, move.suit)}"
         style = "bold" if self.you in (seat, target) and len(self.transcript.seats) > 2 else ""
         if got:
-            winnings = f"{self.verb(seat, 'get')} {NUMBERS[got]}"
+            winnings = f"{self.verb(seat, 'get')} {'it' if self.cards.suits else NUMBERS[got]}"
             return Text.assemble(
                 f"{asking} and ", (winnings, "red" if target == self.you else "green"), ".", style=style
             )
+        if not has_pond(self.transcript.rules, len(self.transcript.seats)):
+            return Text.assemble(f"{asking} and ", ("miss" if seat == self.you else "misses", "cyan"), ".", style=style)
         return Text.assemble(f"{asking}. ", ("Go fish!", "cyan"), " ", self._catch(move), style=style)
 
     def _catch(self, move: Move) -> Text:
         """What came of going fishing."""
         fishing = move.events[1] if len(move.events) > 1 else None
         if fishing and fishing.kind == LUCKY:
-            return Text(f"A lucky draw: {self.cards.one(fishing.rank)}.", "green")
+            return Text(f"A lucky draw: {self.cards.card(fishing.rank, move.suit)}.", "green")
         if fishing and fishing.kind == DRAW:
             return Text(f"{self.does(fishing.seat, 'draw')} {self._taken(move, 1)}.")
         return Text("The pond is empty.")
@@ -114,5 +124,5 @@ class Narrator:
         """The cards drawn at one event: by name if they were seen, and otherwise by number."""
         count, seen = move.events[place].cards, move.drawn.get(place)
         if count == 1:
-            return self.cards.one(seen[0]) if seen else "a card"
+            return self.cards.card(rank_of(seen[0]), suit_of(seen[0])) if seen else "a card"
         return self.cards.row(seen) if seen else f"{count} cards"

@@ -1,5 +1,7 @@
 """A set of rules, laid out for a reader."""
 
+from collections.abc import Iterable
+
 from gofish_sim.game.presets import PRESETS, assumptions
 from gofish_sim.game.rules import SWITCHES, Rules, spelled
 from gofish_sim.reports.blocks import Block, Paragraph, TextTable
@@ -34,6 +36,40 @@ def rules_blocks(rules: Rules, players: int | None = None) -> list[Block]:
         TextTable("", ["Switch", "Value", "Meaning"], rows, text_columns=3),
         assumed(assumptions(rules)),
     ]
+
+
+def has_pond(rules: Rules, players: int) -> bool:
+    return sum(rules.hand_sizes(players)) < rules.deck_size
+
+
+def idle_switches(tables: Iterable[tuple[Rules, int]]) -> list[str]:
+    """A warning for each switch that was changed, and does nothing under any of these rules and numbers of players."""
+    idle: dict[str, str] = {}
+    at_work = set()
+    for rules, players in tables:
+        reasons, base = _why_idle(rules, players), PRESETS[rules.base].rules
+        for key, switch in SWITCHES.items():
+            if getattr(rules, key) in (switch.default, getattr(base, key)):
+                continue
+            if key in reasons:
+                idle.setdefault(key, f"{key}={value_of(rules, key)} has no effect {reasons[key]}.")
+            else:
+                at_work.add(key)
+    return [warning for key, warning in idle.items() if key not in at_work]
+
+
+def _why_idle(rules: Rules, players: int) -> dict[str, str]:
+    """Each switch that the other rules leave with nothing to decide."""
+    no_pond, refills = not has_pond(rules, players), ("refill", "refill_when")
+    cases = [
+        (rules.refill == 0, ["refill_when"], "with refill=0, since an empty hand draws nothing"),
+        (rules.ends != "no-asks", refills, f"with ends={rules.ends}: an empty hand refills only with ends=no-asks"),
+        (no_pond, [*refills, "lucky_draw", "ask_whom"], "when the deal leaves no pond"),
+        (players == 2, ["ask_whom", "next_player"], "with two players"),
+        (rules.book_size == 2, ["hand_over"], "with book_size=2, since nobody holds two cards of a rank"),
+        (rules.ask_for == "card", ["hand_over"], "with ask_for=card, since an ask is for one card"),
+    ]
+    return {key: why for holds, keys, why in cases if holds for key in keys}
 
 
 def assumed(sentences: list[str]) -> Paragraph:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from gofish_sim.game.presets import ALIASES, DEFAULT_RULES, PRESETS, RulesSpec, assumptions, load_rules
+from gofish_sim.game.presets import ALIASES, DEFAULT_RULES, PRESETS, RulesSpec, assumptions, fewest_players, load_rules
 from gofish_sim.game.rules import SWITCHES, Rules, read_players
 
 
@@ -20,7 +20,7 @@ def list_rules(
     chosen = [each for each in chosen if not seats or each.min_players <= seats <= each.max_players]
     if rules is not None or switches:
         chosen = [load_rules(DEFAULT_RULES if rules is None else rules, switches)]
-        chosen[0].for_players(seats or chosen[0].min_players)  # to refuse rules that nobody could play
+        chosen[0].for_players(seats or fewest_players(chosen[0]))  # to refuse rules that nobody could play
     defaults = _values(PRESETS[DEFAULT_RULES].rules)
     if seats:
         chosen = [each.for_players(seats) for each in chosen]

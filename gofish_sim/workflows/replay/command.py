@@ -14,14 +14,13 @@ from rich.text import Text
 from gofish_sim.engine.batch import LINEUP
 from gofish_sim.engine.failures import StrategyError
 from gofish_sim.engine.match import Match
-from gofish_sim.engine.player import prepare
+from gofish_sim.engine.player import Player, prepare
 from gofish_sim.engine.rows import ENDING, WINNERS, Rows, column_names
 from gofish_sim.engine.setup import Setup
 from gofish_sim.engine.tally import NOTABLE
 from gofish_sim.engine.tournament import Tournament
 from gofish_sim.engine.transcript import Transcript
 from gofish_sim.errors import InputError, RunError, quoted
-from gofish_sim.game.state import ENDINGS
 from gofish_sim.inputs import choose, user_path, whole
 from gofish_sim.players.entrant import Entrant
 from gofish_sim.players.loading import StrategySpec, as_specs
@@ -34,7 +33,7 @@ from gofish_sim.storage.run_manifest import RunManifest
 from gofish_sim.storage.shards import SHARD_GAMES, DamagedShard, Shards
 from gofish_sim.storage.stored_strategies import Confirm, found_again, has_changed
 from gofish_sim.workers.pool import Work
-from gofish_sim.workflows.replay.report import chart, document, story
+from gofish_sim.workflows.replay.report import chart, document, ending_name, story
 from gofish_sim.workflows.run.results import load_run
 
 CHART_FORMATS = ("png", "svg", "pdf")
@@ -50,12 +49,15 @@ class Replay:
     changed_sources: list[str]  # the labels of strategies that are not as they were in the run
     _transcript: Transcript
     _secrets: dict[str, Any]  # the seed and the deck, which a seat's replay does not hold
+    _fault: str | None = None  # why a seat forfeited, which is as secret as they are
 
     def to_dict(self) -> dict[str, Any]:
         """The game, as `--json` prints it."""
         check = {"differences": list(self.differences), "changed_sources": list(self.changed_sources)}
         about = {"game": self.game, "seat": self.seat, "matches_stored": not self.differences}
-        return about | check | self._secrets | document(self._transcript)
+        offender = self._transcript.forfeited_by
+        forfeit = {} if offender is None else {"forfeit": {"seat": offender, "reason": self._fault}}
+        return about | check | self._secrets | document(self._transcript) | forfeit
 
     def save_chart(self, file: str | os.PathLike[str]) -> None:
         """Draw hand sizes and books over time, as a .png, .svg or .pdf file."""
@@ -69,6 +71,8 @@ class Replay:
         whose = f", seed {self._secrets['seed']}," if self.seat is None else f", as seat {self.seat} saw it,"
         yield Text(printable(f"Game {self.game}{whose} under {rules}"), "bold")
         yield from story(self._transcript)
+        if self._fault:
+            yield Text(printable(self._fault, keep="\n"), "yellow")
         if self.changed_sources:
             yield Text(printable(f"The source of {listed(self.changed_sources)} has changed since the run."), "yellow")
         if self.differences:
@@ -118,13 +122,16 @@ def replay(
     plan = setup.schedule.plan(index, index + 1)
     with work:
         cast = found_again(manifest.strategies, plan.rows[plan.place, LINEUP:].tolist(), as_specs(strategies), confirm)
-        match = _dealt(setup, cast, index, work.timeout)
+        rerun, players = stored_cast(setup, cast)
+        match = Match(rerun, index, players=players, timeout=work.timeout)
     transcript = _played_out(match, seat)
     differences = _differences(setup, stored, match.row)
     suspects = {n: each for n, each in cast.items() if differences or not each.built_in}  # built-ins get edited
     changed = [each.label for n, each in suspects.items() if has_changed(each, manifest.strategies[n])]
-    secrets = {"seed": setup.seed, "deck": match.deck} if seat is None else {}
-    return Replay(index, seat, differences, changed, transcript, secrets)
+    if seat is not None:
+        return Replay(index, seat, differences, changed, transcript, {})
+    secrets = {"seed": setup.seed, "deck": match.deck} | ({"suits": match.suits} if match.suits else {})
+    return Replay(index, seat, differences, changed, transcript, secrets, match.fault.detail if match.fault else None)
 
 
 def chart_format(file: Path) -> str:
@@ -172,12 +179,12 @@ def _stored_row(folder: Path, manifest: RunManifest, index: int) -> Rows:
     return rows[place]  # type: ignore[no-any-return]
 
 
-def _dealt(setup: Setup, cast: Mapping[int, Entrant], index: int, timeout: float) -> Match:
+def stored_cast(setup: Setup, cast: Mapping[int, Entrant]) -> tuple[Tournament, list[Player]]:
+    """A stored run's tournament and its players, for games in which only the entrants of `cast` have seats."""
     rerun = _Rerun(setup.rules, setup.players, tuple(cast.values()), measures=setup.measures, stored=setup)
     ready = dict(zip(cast, prepare(rerun), strict=True))
     stand_in = next(iter(ready.values()))  # for the entrants that have no seat in this game
-    players = [ready.get(number, stand_in) for number in range(len(setup.labels))]
-    return Match(rerun, index, players=players, timeout=timeout)
+    return rerun, [ready.get(number, stand_in) for number in range(len(setup.labels))]
 
 
 def _played_out(match: Match, seat: int | None) -> Transcript:
@@ -197,7 +204,7 @@ def _differences(setup: Setup, stored: Rows, replayed: Rows) -> list[str]:
     def shown(row: Rows, place: int) -> str:
         if place == WINNERS:
             return str([seat for seat in range(setup.players) if row[place] >> seat & 1])
-        return ENDINGS[row[place]] if place == ENDING else str(row[place])
+        return ending_name(row[place]) if place == ENDING else str(row[place])
 
     return [
         f"{name} was {shown(stored, place)}, now {shown(replayed, place)}"

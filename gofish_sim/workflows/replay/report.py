@@ -7,8 +7,8 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from gofish_sim.engine.transcript import Move, Transcript
-from gofish_sim.game.events import ASK, DRAW
-from gofish_sim.game.state import ENDINGS
+from gofish_sim.game.events import ASK, DRAW, LUCKY
+from gofish_sim.game.state import ENDINGS, FORFEIT, rank_of, suit_of
 from gofish_sim.reports.card_table import seats_table
 from gofish_sim.reports.narration import GUTTER, Narrator
 from gofish_sim.reports.text import counted, printable, shortened
@@ -26,7 +26,8 @@ def story(transcript: Transcript) -> Iterator[RenderableType]:
     yield from (Text(f"Seat {seat} is {printable(label)}.") for seat, label in enumerate(transcript.labels))
     yield ""
     yield from narrator.lines(deal)
-    yield Text(f"{'':{GUTTER}}The pond holds {counted(deal.pond_size, 'card')}.")
+    pond = f"The pond holds {counted(deal.pond_size, 'card')}." if deal.pond_size else "There is no pond."
+    yield Text(f"{'':{GUTTER}}{pond}")
     yield ""
     for before, move in zip(transcript.moves, transcript.moves[1:], strict=False):
         yield from narrator.lines(move)
@@ -38,6 +39,8 @@ def story(transcript: Transcript) -> Iterator[RenderableType]:
 
 def document(transcript: Transcript) -> dict[str, Any]:
     asks = [{"asker": ask.seat, "target": ask.target, "rank": ask.rank, "got": ask.cards} for ask in transcript.asks]
+    if transcript.suits:
+        asks = [ask | {"suit": move.suit} for ask, move in zip(asks, transcript.moves[1:], strict=True)]
     return {
         "players": len(transcript.seats),
         "rules": transcript.rules.to_dict(),
@@ -46,17 +49,25 @@ def document(transcript: Transcript) -> dict[str, Any]:
         "books": list(transcript.now.books),
         "winners": list(transcript.winners),
         "turns": transcript.turns,
-        "ending": ENDINGS[transcript.ending],
-        "events": [event for move in transcript.moves for event in _events(move)],
+        "ending": ending_name(transcript.ending),
+        "events": [event for move in transcript.moves for event in _events(move, bool(transcript.suits))],
     }
 
 
-def _events(move: Move) -> Iterator[dict[str, Any]]:
+def ending_name(ending: int) -> str:
+    return ENDINGS[ending] if ending < FORFEIT else "forfeit"
+
+
+def _events(move: Move, has_suits: bool) -> Iterator[dict[str, Any]]:
     for place, (kind, seat, target, rank, cards) in enumerate(move.events):
         event: dict[str, Any] = {"ask": move.number, "kind": KINDS[kind], "seat": seat, "cards": cards}
         event |= {"target": target} if kind == ASK else {}
         event |= {"rank": rank} if rank >= 0 and kind != DRAW else {}
-        yield event | ({"drawn": list(move.drawn[place])} if place in move.drawn else {})
+        event |= {"suit": move.suit} if has_suits and kind in (ASK, LUCKY) else {}
+        if place in move.drawn:
+            event["drawn"] = list(map(rank_of, move.drawn[place]))
+            event |= {"suits": list(map(suit_of, move.drawn[place]))} if has_suits else {}
+        yield event
 
 
 def chart(transcript: Transcript, title: str) -> "Figure":
