@@ -15,7 +15,7 @@ from gofish_sim.engine.setup import rule_options
 from gofish_sim.engine.tournament import Tournament, read_seed
 from gofish_sim.errors import InputError, RunError
 from gofish_sim.game.loop import Ask
-from gofish_sim.game.presets import DEFAULT_RULES, RulesSpec, load_rules
+from gofish_sim.game.presets import DEFAULT_RULES, RulesSpec, fewest_players, load_rules
 from gofish_sim.game.rules import MAX_PLAYERS, read_players
 from gofish_sim.game.streams import Rng
 from gofish_sim.game.view import View
@@ -25,7 +25,7 @@ from gofish_sim.players.loading import StrategySpec, as_specs, load_entrants
 from gofish_sim.players.strategy import Mind, strategy
 from gofish_sim.reports.blocks import Command
 from gofish_sim.reports.progress_bar import progress_for
-from gofish_sim.reports.rules import rules_name
+from gofish_sim.reports.rules import idle_switches, rules_name
 from gofish_sim.reports.terminal import show
 from gofish_sim.reports.text import counted, printable
 from gofish_sim.shell import command_line
@@ -63,6 +63,8 @@ def play(
     console = Console(markup=False, emoji=False, highlight=False)
     with Work(timeout=timeout, progress=progress_for(True)) as work:
         tournament = arrange_table(strategies, rules=rules, switches=switches, players=players, seed=seed)
+        for warning in idle_switches([(tournament.rules, tournament.players)]):
+            work.progress.warn(warning)
         if not flag("tutorial", tutorial) or teach(console, tournament.rules, tournament.players):
             _play_game(console, tournament, work.timeout)
 
@@ -77,7 +79,7 @@ def arrange_table(
 ) -> Tournament:
     """The one table of the person and the bots."""
     chosen, bots = load_rules(rules, switches), load_entrants(as_specs(strategies) or [DEFAULT_BOT])
-    usual = min(max(len(bots) + 1, chosen.min_players), MAX_PLAYERS)
+    usual = min(max(len(bots) + 1, fewest_players(chosen)), MAX_PLAYERS)
     seats = read_players(usual if players is None else players)
     if len(bots) >= seats:
         raise InputError(

@@ -4,17 +4,18 @@ Deals are tried in a fixed order by a coach who can see every card. What an ask 
 """
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gofish_sim.engine.match import Match
 from gofish_sim.engine.player import prepare
 from gofish_sim.engine.tournament import Tournament
 from gofish_sim.game.events import BOOK, LUCKY, Event
-from gofish_sim.game.loop import Ask, is_legal
 from gofish_sim.game.rules import Rules
+from gofish_sim.game.state import NO_SUIT, card_of
 from gofish_sim.players.loading import load_one
-from gofish_sim.workflows.play.lessons import BOOKS, FISHING, FROM_ASKS, HIT, LUCKY_DRAW, lessons
+from gofish_sim.reports.rule_sheet import BOOKS, FISHING, FROM_ASKS, HIT, LUCKY_DRAW, MISS, lessons
+from gofish_sim.workflows.play.typed_asks import Ask, every_ask
 
 PUPIL = 0  # the seat that asks first
 BOT = "random"  # under some rules two careful players pass one card to and fro, and would never show an ending
@@ -35,7 +36,7 @@ class _Rehearsal:
 def prepared_deal(rules: Rules, players: int) -> tuple[Match, Sequence[Ask]]:
     """A match at its deal, and the asks for the pupil to make. Some rules leave no way to show every lesson."""
     tournament = Tournament(rules, players, (load_one(BOT),))
-    ready, wanted = prepare(tournament), [title for title in lessons(rules) if title in FROM_ASKS]
+    ready, wanted = prepare(tournament), [title for title in lessons(rules, players) if title in FROM_ASKS]
     best, tried = _Rehearsal(len(wanted) + 1, 0, 0, 0, ()), 0
     for deal in range(MOST_DEALS):
         match = Match(tournament, deal, players=ready)
@@ -49,8 +50,12 @@ def prepared_deal(rules: Rules, players: int) -> tuple[Match, Sequence[Ask]]:
 def taught_by(events: Sequence[Event]) -> list[str]:
     """The lessons in one of the pupil's asks."""
     kinds = {event.kind for event in itertools.takewhile(lambda event: event.seat == PUPIL, events)}
-    outcome = LUCKY_DRAW if LUCKY in kinds else HIT if events[0].cards else FISHING
-    return [outcome, BOOKS] if BOOK in kinds else [outcome]
+    return _lessons_of(hit=events[0].cards > 0, lucky=LUCKY in kinds, book=BOOK in kinds)
+
+
+def _lessons_of(*, hit: bool, lucky: bool, book: bool) -> list[str]:
+    """Any one set of rules has a lesson on fishing or one on a miss, and never both."""
+    return ([HIT] if hit else [LUCKY_DRAW] if lucky else [FISHING, MISS]) + [BOOKS] * book
 
 
 def _rehearsed(match: Match, deal: int, wanted: Sequence[str], best: _Rehearsal) -> _Rehearsal:
@@ -85,24 +90,26 @@ def _coached(match: Match, untaught: Sequence[str]) -> Ask:
 
     def promise(ask: Ask) -> tuple[int, ...]:
         new = [title for title in _foreseen(match, *ask) if title in untaught]
-        hits, pile = game.hands[ask[0]][ask[1]] > 0, game.hands[PUPIL][ask[1]]
+        hits, pile = _won(match, *ask) > 0, game.hands[PUPIL][ask[1]]
         is_last_chance = LUCKY_DRAW in new and game.pond_size <= game.players
         return _is_sensible(match, *ask), is_last_chance, new == untaught[:1], bool(new), hits, pile
 
-    asks = itertools.product(range(game.players), range(game.ranks))
-    return max((ask for ask in asks if is_legal(game, *ask)), key=promise)
+    return max(every_ask(match.view(PUPIL)), key=promise)
 
 
-def _is_sensible(match: Match, target: int, rank: int) -> bool:
-    """Whether the target might have the rank, for all that the pupil has seen."""
-    return bool(match.game.known[target][rank] or match.game.could_be[target][rank])
+def _is_sensible(match: Match, target: int, rank: int, suit: int = NO_SUIT) -> bool:
+    """Whether the target might have what is asked for, for all that the pupil has seen."""
+    is_denied = suit != NO_SUIT and match.game.lacks_cards[target][rank][suit]
+    return bool(match.game.known[target][rank] or match.game.could_be[target][rank]) and not is_denied
 
 
-def _foreseen(match: Match, target: int, rank: int) -> Iterator[str]:
+def _won(match: Match, target: int, rank: int, suit: int = NO_SUIT) -> int:
+    return int(match.game.hands[target][rank] if suit == NO_SUIT else match.game.hand_cards[target][rank][suit])
+
+
+def _foreseen(match: Match, target: int, rank: int, suit: int = NO_SUIT) -> list[str]:
     """The coach's guess at what an ask would teach."""
-    game = match.game
-    won = game.hands[target][rank]
-    is_lucky = not won and game.lucky_draw and game.pond_size and match.deck[-game.pond_size] == rank
-    yield HIT if won else LUCKY_DRAW if is_lucky else FISHING
-    if game.hands[PUPIL][rank] + (won or is_lucky) >= game.book_size:
-        yield BOOKS
+    game, won = match.game, _won(match, target, rank, suit)
+    is_next = game.pond_size > 0 and game.deck[game.deck_size - game.pond_size] == card_of(rank, max(suit, 0))
+    is_lucky = not won and game.lucky_draw and is_next
+    return _lessons_of(hit=won > 0, lucky=is_lucky, book=game.hands[PUPIL][rank] + (won or is_lucky) >= game.book_size)

@@ -11,23 +11,23 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from gofish_sim.analysis.habits import Decision
+from gofish_sim.engine.failures import as_returned
 from gofish_sim.engine.match import Match
 from gofish_sim.engine.player import Player
 from gofish_sim.engine.threads import off_main_thread
 from gofish_sim.engine.transcript import Move, Transcript
 from gofish_sim.errors import InputError
-from gofish_sim.game.loop import Ask
 from gofish_sim.game.streams import Rng
 from gofish_sim.game.view import View
 from gofish_sim.players.answers import as_ask
 from gofish_sim.players.loading import load_one
 from gofish_sim.reports.card_table import known_table, seats_table, your_hand
 from gofish_sim.reports.narration import Narrator
+from gofish_sim.reports.rule_sheet import lessons
 from gofish_sim.reports.text import printable
-from gofish_sim.workflows.play.advice import hint, review
-from gofish_sim.workflows.play.lessons import lessons
-from gofish_sim.workflows.play.typed_asks import how_to_ask, read_ask
+from gofish_sim.workflows.play.advice import hint
+from gofish_sim.workflows.play.review import Decision, review
+from gofish_sim.workflows.play.typed_asks import Ask, how_to_ask, read_ask
 
 ADVISER = "expert"
 COMMANDS = {
@@ -140,7 +140,7 @@ class Session:
             case "table":
                 return [seats_table(self.narrator), your_hand(self.narrator)]
             case "rules":
-                return [_glossary(lessons(self.transcript.rules))]
+                return [_glossary(lessons(self.transcript.rules, view.players))]
         return [how_to_ask(view), _glossary(COMMANDS)]
 
 
@@ -156,7 +156,7 @@ def _glossary(entries: Mapping[str, str]) -> Table:
 def _advised(view: View) -> Ask:
     """The adviser's ask. Its ties fall the same way however often it is asked about one position."""
     choose, mind, rng = _adviser().sit_down(Rng(view.asks))
-    return as_ask(choose(view, mind, rng))[:2]
+    return as_returned(*as_ask(choose(view, mind, rng)))
 
 
 @functools.cache

@@ -6,14 +6,13 @@ from rich.console import Console
 from rich.panel import Panel
 from rich.text import Text
 
-from gofish_sim.game.loop import Ask
 from gofish_sim.game.rules import Rules
+from gofish_sim.reports.rule_sheet import ASKING, THE_END, lessons
 from gofish_sim.reports.rules import rules_name
 from gofish_sim.reports.text import counted, printable
-from gofish_sim.workflows.play.lessons import ASKING, THE_END, lessons
 from gofish_sim.workflows.play.prepared_deal import PUPIL, prepared_deal, taught_by
 from gofish_sim.workflows.play.session import Left, Session, read_line
-from gofish_sim.workflows.play.typed_asks import as_typed
+from gofish_sim.workflows.play.typed_asks import Ask, as_typed
 
 LAST_ASKS = 3  # told after skipping to the end
 WIDEST_LESSON = 80
@@ -32,7 +31,7 @@ def teach(console: Console, rules: Rules, players: int) -> bool:
 
 class _Tutorial:
     def __init__(self, session: Session) -> None:
-        self.session, self.untaught = session, lessons(session.transcript.rules)
+        self.session, self.untaught = session, lessons(session.transcript.rules, len(session.transcript.seats))
         self.count = len(self.untaught)
 
     def give(self, asks: Sequence[Ask]) -> None:
@@ -62,8 +61,8 @@ class _Tutorial:
             )
 
     def _guide(self, ask: Ask) -> None:
-        session, (target, rank) = self.session, ask
-        wanted = f"{session.narrator.name(target)} for {session.narrator.cards.plural(rank)}"
+        session = self.session
+        wanted = f"{session.narrator.name(ask[0])} for {session.narrator.cards.asked(*ask[1:])}"
         how = Text.assemble("type ", (as_typed(ask, session.view), "bold"), ", or just press Enter.")
         instruction = Text.assemble(f"Ask {wanted}: ", how, style="cyan")
         session.show_position()

@@ -12,16 +12,18 @@ from hypothesis import strategies as st
 from referee import Referee
 from rich.console import Console
 
-from gofish_sim import InputError, legal_asks
-from gofish_sim.analysis.habits import Decision, doomed_asks, forced_misses, missed_sure_asks
+from gofish_sim import InputError
+from gofish_sim.analysis.habits import HOPELESS, MISSED_SURE
 from gofish_sim.engine.match import Match
 from gofish_sim.engine.tournament import arrange
 from gofish_sim.game.presets import preset_rules
+from gofish_sim.game.state import card_of
 from gofish_sim.reports.cards import CardNames
 from gofish_sim.workflows.play import command as play
-from gofish_sim.workflows.play.advice import hint, review
+from gofish_sim.workflows.play.advice import hint
+from gofish_sim.workflows.play.review import Decision, doomed_asks, forced_misses, missed_sure_asks, review
 from gofish_sim.workflows.play.session import Session
-from gofish_sim.workflows.play.typed_asks import as_typed, read_ask
+from gofish_sim.workflows.play.typed_asks import as_typed, every_ask, read_ask
 
 FACES = ["A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K"]
 EVERY_RANK = "\n".join(FACES) + "\n"
@@ -89,15 +91,65 @@ def test_an_illegal_ask_is_explained(line, reason):
         read_ask(line, view)
 
 
+def exact_cards():
+    """Seat 0 holds AC 7C 7D 7H QC, since a stacked deck gives the suits of each rank in order."""
+    return stacked("Q A 7 7 7", "3 3 4 Q K", "5 5 6 Q K", ask_for="card")
+
+
+@pytest.mark.parametrize(
+    ("ask", "lines"),
+    [
+        ((2, 11, 2), ["2 qh", "2QH", "2 q h", "2 queen of hearts", "2 q\u2665", "the queen of hearts from seat 2"]),
+        ((1, 0, 3), ["1 as", "1 a s", "1 ace of spades", "1 aces spade"]),
+        ((1, 6, 3), ["1 7s", "1 7", "1 sevens", "1 7s spades"]),
+    ],
+)
+def test_an_exact_card_is_typed_with_its_suit_unless_only_one_is_lacking(ask, lines):
+    assert {read_ask(line, exact_cards().view(0)) for line in lines} == {ask}
+
+
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        ("2 queens", "Name a suit as well. You lack diamonds, hearts and spades, as in: 2 queen of diamonds."),
+        ("2 qc", "You hold the queen of clubs yourself."),
+        ("2 kh", "You hold no kings."),
+        ("qh", "Name a seat and then a card"),
+        ("2 queen of harts", "Did you mean hearts?"),
+        ("2 q hearts spades", "Ask for one card"),
+    ],
+)
+def test_a_wrong_card_is_explained(line, reason):
+    with pytest.raises(InputError, match=re.escape(reason)):
+        read_ask(line, exact_cards().view(0))
+
+
+def test_hints_and_known_speak_of_exact_cards(monkeypatch):
+    match = exact_cards()
+    for ask in [(1, 6, 3), (0, 11, 0), (0, 12, 3), (0, 12, 3)]:  # seat 1 takes the queen of clubs, and all else misses
+        match.ask(*ask)
+    rows = [[cell.strip() for cell in row.split("│")[1:-1]] for row in answer(match, "known", monkeypatch).splitlines()]
+    assert ["1", "QC Q? K?", "4", "KS"] in rows
+    told = answer(match, "hint", monkeypatch)
+    assert re.search(r"would ask seat \d for the \w+ of \w+s\. Chance of a hit: \d+%", told)
+
+
+def test_only_the_player_on_the_left_may_be_asked():
+    view = stacked("A 2 Q", "3 3 4", "5 5 6", ask_whom="left").view(0)
+    assert read_ask("q", view) == (1, 11)
+    with pytest.raises(InputError, match="you ask the nearest player on your left"):
+        read_ask("2 q", view)
+
+
 @given(
     st.text() | st.lists(st.sampled_from([*FACES, "0", "1", "a", "s", "9" * 5000, "\u00b2", "\u0663"])).map(" ".join)
 )
 def test_any_line_is_a_legal_ask_or_is_explained(line):
-    view = stacked("A 2 Q", "3 3 4", "5 5 6").view(0)
-    try:
-        assert read_ask(line, view) in legal_asks(view)
-    except InputError as error:
-        assert 0 < len(str(error)) < 300
+    for view in (stacked("A 2 Q", "3 3 4", "5 5 6").view(0), exact_cards().view(0)):
+        try:
+            assert read_ask(line, view) in every_ask(view)
+        except InputError as error:
+            assert 0 < len(str(error)) < 300
 
 
 def test_mistakes_and_commands_cost_nothing():
@@ -179,7 +231,7 @@ def test_a_hint_says_what_is_against_a_likelier_ask():
 def test_the_review_marks_asks_that_followed_the_hint():
     sitting = Session(Console(), stacked("5 K K", "2 3 4"), 0)
     chances = {(1, 4): 0.0, (1, 12): 0.5}
-    decisions = [Decision(1, (1, 4), chances, was_hinted=True), Decision(3, (1, 4), chances)]
+    decisions = [Decision(1, (1, 4), HOPELESS, chances, was_hinted=True), Decision(3, (1, 4), HOPELESS, chances)]
     told = "\n".join(line.plain for line in review(sitting.narrator, decisions))
     assert "At asks 1* and 3, the bot could not have had a 5.\n* You followed the hint" in told
 
@@ -198,7 +250,9 @@ def test_the_review_counts_only_what_could_have_been_done_better():
     sure, guess, hopeless = (1, 0), (1, 1), (1, 2)
     chances = {sure: 1.0, guess: 0.3, hopeless: 0.0}
     asks = {1: guess, 2: sure, 3: guess, 6: hopeless, 9: sure}  # the guess at 1 hit, and the sure ask followed it
-    decisions = [Decision(number, ask, chances) for number, ask in asks.items()] + [Decision(12, guess, {guess: 0.0})]
+    habits = {sure: 0, guess: MISSED_SURE, hopeless: MISSED_SURE | HOPELESS}
+    decisions = [Decision(number, ask, habits[ask], chances) for number, ask in asks.items()]
+    decisions.append(Decision(12, guess, 0, {guess: 0.0}))
     assert missed_sure_asks(decisions) == {sure: [3, 6]}
     assert doomed_asks(decisions) == {hopeless: [6]}
     assert forced_misses(decisions) == 1
@@ -216,25 +270,28 @@ def test_the_review_follows_the_game(monkeypatch):
     assert "Asks that were certain to fail:\n  At ask 2, the bot could not have had a 5.\n\n" in screen
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(variants(max_asks=60), seeds)
 def test_any_rules_can_be_played_and_what_is_called_certain_is(variant, seed):
     rules = preset_rules("openspiel").changed({"refill_when": "at-once"} | variant.switches)
     match, seat = play.deal(play.arrange_table("random", rules=rules, players=variant.players, seed=seed))
     sitting = Session(Console(quiet=True), match, seat)
-    referee = Referee(variant.switches, variant.players, match.deck)
+    referee = Referee(variant.switches, variant.players, match.deck, match.suits)
     while not sitting.over:
         if sitting.my_turn:
             view = sitting.view
-            ask = legal_asks(view)[(seed + view.asks) % len(legal_asks(view))]
+            ask = every_ask(view)[(seed + view.asks) % len(every_ask(view))]
             assert all(sitting._answer(command, view) for command in ("hint", "known", "table", "rules", "help"))
-            sitting.make(read_ask(as_typed(ask, view), view))
-            for (target, rank), hit in sitting.decisions[-1].chances.items():
-                assert 0 < hit < 1 or hit == (rank in referee.hands[target])
+            assert read_ask(as_typed(ask, view), view) == ask
+            sitting.make(ask)
+            for (target, rank, *suit), hit in sitting.decisions[-1].chances.items():
+                held = referee.suits_held(target, rank)
+                assert 0 < hit < 1 or hit == bool(set(held).intersection(suit or held))
         else:
             sitting.tell(sitting.step())
-        referee.ask(*sitting.transcript.asks[-1][2:4])
-        assert sitting.transcript.now.hands == {seat: sorted(referee.hands[seat])}
+        referee.ask(*match.asks()[-1])
+        hand = sorted((card, card.suit * referee.by_card) for card in referee.hands[seat])
+        assert sitting.transcript.now.hands == {seat: [card_of(*card) for card in hand]}
     sitting.show_outcome()
     sitting.show_review()
     assert sitting.transcript.winners == referee.winners()

@@ -6,8 +6,10 @@ import pytest
 from commands import invoke
 from generated import variants
 from hypothesis import given, settings
+from tables import tournament_of
 
 from gofish_sim.game.presets import PRESETS
+from gofish_sim.reports.rules import has_pond
 from gofish_sim.workflows.play import prepared_deal
 
 ENTER = "\n" * 30
@@ -15,10 +17,18 @@ LESSONS = ["Asking", "A hit", "Going fishing", "A lucky draw", "A book", "The en
 SHOWN_BY = {
     "A hit": r"You ask .* and get",
     "Going fishing": r"Go fish! You draw",
+    "A miss": r"You ask .* and miss",
     "A lucky draw": r"You ask .* A lucky draw",
     "A book": r"You lay down a book",
     "The ending": r"The game ends",
 }
+
+
+def titles(has_pond, lucky_draw):
+    return {*LESSONS, "A miss"} - {
+        "A miss" if has_pond else "Going fishing",
+        not (has_pond and lucky_draw) and "A lucky draw",
+    }
 
 
 def taught(screen):
@@ -34,13 +44,14 @@ def taught(screen):
         ["--players", 6],
         ["--set", "hit_continues=false", "--set", "hand_over=one", "--set", "next_player=asked", "--players", 3],
         ["--set", "must_hold=false", "--set", "winner=first-out", "--set", "ranks=8"],
+        ["--set", "ask_for=card", "--set", "ask_whom=left", "--set", "book_continues=true", "--players", 3],
     ],
     ids=str,
 )
 def test_each_lesson_follows_the_thing_that_it_explains(options):
     result = invoke("play", "--tutorial", *options, input=ENTER)
     lessons = taught(result.stdout)
-    assert set(lessons) == set(LESSONS) - ({"A lucky draw"} if "solitaire365" in options else set())
+    assert set(lessons) == titles(options[1] not in ("authors", "happy-families"), "solitaire365" not in options)
     assert all(re.search(SHOWN_BY.get(title, ""), before) for title, before in lessons.items())
     assert result.exit_code == 0 and "Play a real game now?" in result.stdout
 
@@ -53,7 +64,8 @@ def test_any_rules_are_taught_in_full(variant):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(prepared_deal, "MOST_DEALS", 5)  # so some lessons will have to be given in words
         result = invoke("play", "--tutorial", "--rules", "house.toml", "--players", variant.players, input=ENTER)
-    assert set(taught(result.stdout)) == set(LESSONS) - (set() if variant.switches["lucky_draw"] else {"A lucky draw"})
+    pond = has_pond(tournament_of(variant).rules, variant.players)
+    assert set(taught(result.stdout)) == titles(bool(pond), variant.switches["lucky_draw"])
     assert result.exit_code == 0 and "Play a real game now?" in result.stdout
 
 

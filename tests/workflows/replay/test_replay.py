@@ -13,6 +13,7 @@ from referee import Referee
 from twins import told_twice
 
 import gofish_sim
+from gofish_sim.reports.cards import CardNames
 from gofish_sim.storage import shards as store
 
 
@@ -32,7 +33,7 @@ def hands_from(events, players, asks):
     """Each seat's cards after some asks, from the events of a replay's JSON."""
     hands = [[] for _ in range(players)]
     for event in (event for event in events if event["ask"] <= asks):
-        cards = event.get("drawn") or [event["rank"]] * event["cards"]
+        cards = event["drawn"] if "drawn" in event else [event["rank"]] * event["cards"]
         if event["kind"] != "book":
             hands[event["seat"]] += cards
         for card in cards if event["kind"] in ("ask", "book") else []:
@@ -56,17 +57,17 @@ def test_replays_match_their_rows_and_the_referee(variant, seed):
     assert told["books"] == [row[f"books_{seat}"] for seat in seats]
     assert told["strategies"] == [row[f"strategy_{seat}"] for seat in seats]
 
-    referee = Referee(switches, players, told["deck"])
+    referee = Referee(switches, players, told["deck"], told.get("suits"))
     for number, ask in enumerate(told["asks"], 1):
         assert ask["asker"] == referee.asker
-        assert ask["got"] == referee.ask(ask["target"], ask["rank"])
+        assert ask["got"] == referee.ask(ask["target"], ask["rank"], ask.get("suit"))
         assert hands_from(told["events"], players, number) == [sorted(hand) for hand in referee.hands]
     assert (told["ending"], told["books"], told["winners"]) == (
         referee.ending,
         referee.book_counts(),
         referee.winners(),
     )
-    assert str(replay).count(" lays down a book of ") == sum(told["books"])
+    assert str(replay).count(" lays down a book of ") == sum(map(len, referee.books))
 
 
 def test_the_story_has_hands_draws_books_and_the_ending():
@@ -81,6 +82,25 @@ def test_the_story_has_hands_draws_books_and_the_ending():
         "3. Seat 1 asks seat 0 for 3s and gets one. Seat 1 lays down a book of 3s. Seat 1 is out of cards. "
         "Seat 0 holds 2 The game ends after 3 asks: seat 1 has no cards left."
     ) in told
+
+
+def test_exact_cards_and_a_head_start_are_told_and_listed():
+    switches = {"ask_for": "card", "head_start": [0, 2], "ends": "no-asks"}
+    gofish_sim.run("memory", switches=switches, games=2, jobs=1, out="run")
+    whole, seen = gofish_sim.replay("run", 1), gofish_sim.replay("run", 1, seat=0).to_dict()
+    told, first = whole.to_dict(), whole.to_dict()["asks"][0]
+    assert sum(told["books"]) == 15 and "Seat 1 has a head start of 2 books." in str(whole)
+    assert f"1. Seat 0 asks seat 1 for {CardNames(13, 4).card(first['rank'], first['suit'])}" in str(whole)
+    taken = [
+        card
+        for event in told["events"]
+        if "drawn" in event
+        for card in zip(event["drawn"], event["suits"], strict=True)
+    ]
+    taken += [(event["rank"], event["suit"]) for event in told["events"] if event["kind"] == "lucky"]
+    assert sorted(taken) == sorted(zip(told["deck"], told["suits"], strict=True))
+    assert "suits" not in seen and seen["asks"] == told["asks"]
+    assert all(event["seat"] == 0 for event in seen["events"] if "suits" in event)
 
 
 @pytest.mark.parametrize("rules", ["wocg", "solitaire365"])
