@@ -1,0 +1,48 @@
+"""The weights come from `gofish-sim train`; docs/training.md has the commands."""
+
+from collections import namedtuple
+
+import numpy as np
+from expert import expert
+
+from gofish_sim import Mind, Rng, View, strategy
+from gofish_sim.learning import NOTES, learned_ask, load_weights
+from gofish_sim.players.loading import bundled
+
+NO_PRESET, WOCG, PAGAT, SOLITAIRE, OPENSPIEL = range(5)
+# Each network, and the tables at which it has been measured to beat expert: a preset, and numbers of players.
+TABLES = {
+    "wocg-2": {WOCG: [2]},
+    "wocg-4": {WOCG: [4]},
+}
+
+EXPERT = namedtuple("Weights", expert.parameters)(**expert.parameters)
+WEIGHTS = np.array([load_weights(bundled("strategies") / "champion_weights" / f"{name}.npy") for name in TABLES])
+NETWORK = np.full((OPENSPIEL + 1, 11), -1)  # by preset and players
+for number, tables in enumerate(TABLES.values()):
+    for preset, sizes in tables.items():
+        NETWORK[preset, sizes] = number
+
+
+def preset_of(view: View) -> int:
+    """The preset whose rules these are, if any."""
+    usual_deck = view.ranks == 13 and view.copies == 4 and view.book_size == 4 and not view.deal_all
+    usual_asks = view.must_hold and view.hand_over_all and not (view.ask_for_card or view.ask_left)
+    usual_turns = view.hit_continues and not (view.asked_goes_next or view.book_continues)
+    if not (usual_deck and usual_asks and usual_turns) or view.first_out_wins or view.head_start.any():
+        return NO_PRESET
+    if view.lucky_draw and view.hand_size == (7 if view.players == 2 else 5):
+        if view.ends_on_empty_hand:
+            return PAGAT if view.ends_on_empty_pond else WOCG
+        return OPENSPIEL if view.refill == 1 and not view.refill_at_once else NO_PRESET
+    is_solitaire = not view.lucky_draw and view.hand_size == 5 and view.refill == 1 and view.refill_at_once
+    return SOLITAIRE if is_solitaire else NO_PRESET
+
+
+@strategy(notes=NOTES)
+def champion(view: View, mind: Mind, rng: Rng) -> tuple[int, int, int]:
+    """Ask as a trained network advises, or as expert does under rules that no network has learned."""
+    network = NETWORK[preset_of(view), view.players]
+    if network < 0:
+        return expert(view, EXPERT, rng)  # type: ignore[no-any-return]
+    return learned_ask(view, mind.notes, rng, WEIGHTS[network])
