@@ -154,6 +154,8 @@ class RunManifest(Manifest):
             notes=tuple(tuple(each["notes"]) for each in strategies),
         )
         games = whole("games", run["games"], 1, MAX_GAMES + schedule.round_size)
+        for first in run["first_forfeits"].values():
+            whole("The game of a forfeit", first["game"], 0, MAX_GAMES + schedule.round_size)
         asked = whole("asked_games", run["asked_games"], 0, games)
         return cls(setup, games, tuple(strategies), asked, run["first_forfeits"])
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from gofish_sim.engine.failures import StrategyError
 from gofish_sim.engine.threads import WATCH_SECONDS, off_main_thread
 from gofish_sim.engine.tournament import Tournament
-from gofish_sim.errors import RunError
+from gofish_sim.errors import InputError, RunError
 from gofish_sim.workers.packing import packed
 from gofish_sim.workers.processes import Processes, cause_of_death
 
@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 
 class WorkerLost(RunError):
-    """The code did not return, or ended its process. The message says which, as the rest of a sentence."""
+    """The code did not return, or ended or broke its process. The message says which, as the rest of a sentence."""
 
 
 class IsolatedWorker(Processes):
@@ -46,6 +46,11 @@ class IsolatedWorker(Processes):
             self.close(kill=True)
             cause = cause_of_death(error) if isinstance(error, BrokenExecutor) else "SIGPROF"
             raise WorkerLost("did not return" if cause == "SIGPROF" else f"ended its process ({cause})") from None
+        except (InputError, RunError):
+            raise
+        except Exception as error:  # a strategy can break whatever runs after it in the same process
+            self.close(kill=True)
+            raise WorkerLost(f"broke its worker ({type(error).__name__}: {error})") from None
         return result
 
     def fatal_game(self, tournament: Tournament, games: int) -> StrategyError | None:

@@ -3,13 +3,15 @@
 from pathlib import Path
 
 from gofish_sim.analysis.summary import Summary
+from gofish_sim.engine.batch import LINEUP
+from gofish_sim.engine.setup import Setup
 from gofish_sim.reports.blocks import Block, Command, Excerpt, Heading, Paragraph
 from gofish_sim.reports.text import counted, percent
 from gofish_sim.shell import command_line
 from gofish_sim.workflows.run.findings import ranked
 
 
-def forfeits(summary: Summary, folder: Path | None) -> list[Block]:
+def forfeits(summary: Summary, setup: Setup, folder: Path | None) -> list[Block]:
     blocks: list[Block] = []
     for each in ranked(summary):
         if count := each["forfeits"]:
@@ -18,7 +20,7 @@ def forfeits(summary: Summary, folder: Path | None) -> list[Block]:
         if first := each.get("first_forfeit"):
             blocks.append(Excerpt(first["reason"]))
             if folder:
-                blocks.append(Command("To watch that game:", command_line("replay", folder, first["game"])))
+                blocks.append(Command("To watch that game:", replay_command(setup, folder, first["game"])))
     return _section("Forfeits", blocks)
 
 
@@ -28,8 +30,14 @@ def skipped(summary: Summary) -> list[Block]:
 
 
 def notes(summary: Summary) -> list[Block]:
-    texts = [f"{each['name']}: {note}" for each in ranked(summary) for note in each["notes"]]
-    return _section("Notes", [Paragraph(text, "note") for text in texts])
+    return _section("Notes", [Paragraph(note, "note") for each in ranked(summary) for note in each["notes"]])
+
+
+def replay_command(setup: Setup, folder: Path, game: int) -> str:
+    """It names the files of those who played, since a replay runs no other code."""
+    plan = setup.schedule.plan(game, game + 1)
+    files = dict.fromkeys(setup.specs[n] for n in plan.rows[plan.place, LINEUP:] if ".py" in setup.specs[n].lower())
+    return command_line("replay", folder, game, *(word for file in files for word in ("--strategy", file)))
 
 
 def _section(title: str, blocks: list[Block]) -> list[Block]:

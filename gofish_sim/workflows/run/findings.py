@@ -11,10 +11,14 @@ def leaderboard(summary: Summary) -> Summary:
     """A summary under the short names that every table, chart and sentence uses."""
     labels = [each["name"] for each in summary["strategies"] + summary["skipped"]]
     names = dict(zip(labels, display_names(labels), strict=True))
-    renamed = {
-        key: [each | {"name": names[each["name"]]} for each in summary[key]] for key in ("strategies", "skipped")
-    }
-    return summary | renamed | {"cycle": [names[label] for label in summary["cycle"]]}
+
+    def renamed(record: dict[str, Any]) -> dict[str, Any]:
+        label = record["name"]
+        notes = [f"{names[label]} {note.removeprefix(label).lstrip()}" for note in record.get("notes", ())]
+        return record | {"name": names[label], "notes": notes}
+
+    records = {key: list(map(renamed, summary[key])) for key in ("strategies", "skipped")}
+    return summary | records | {"cycle": [names[label] for label in summary["cycle"]]}
 
 
 def finding(summary: Summary, *, fixed_seats: bool) -> str:
@@ -65,8 +69,11 @@ def _first_seat(summary: Summary) -> str:
 
 
 def rate_decimals(records: Iterable[dict[str, Any]]) -> int:
-    """The decimal places of some win rates, wherever they are shown."""
-    return decimals_for((each["win_rate_ci"] for each in records), 100)
+    """The decimal places of some win rates, wherever they are shown: enough for the typical interval."""
+    intervals = sorted(
+        (each["win_rate_ci"] for each in records if each["win_rate"] is not None), key=lambda ci: ci[1] - ci[0]
+    )
+    return decimals_for(intervals[(len(intervals) - 1) // 2 :], 100)
 
 
 def _rate(record: dict[str, Any], decimals: int) -> str:

@@ -9,7 +9,6 @@ from gofish_sim.reports.blocks import Block, Chart, Command, Heading, Paragraph
 from gofish_sim.reports.conditions import conditions, warnings
 from gofish_sim.reports.rules import rules_blocks
 from gofish_sim.reports.text import counted, listed
-from gofish_sim.shell import command_line
 from gofish_sim.storage.files import LOGS
 from gofish_sim.workflows.run import faults, tables
 from gofish_sim.workflows.run.findings import finding, leaderboard
@@ -37,7 +36,7 @@ def screen(summary: Summary, setup: Setup, folder: Path | None) -> list[Block]:
         tables.by_seat(board),
         tables.lengths(board),
         tables.books(board),
-        *faults.forfeits(board, folder),
+        *faults.forfeits(board, setup, folder),
         *faults.skipped(board),
         *(faults.notes(board) if setup.forfeits else []),  # any other run has said them as it started
         *([Command("What the strategies printed is in:", str(logs))] if logs and logs.is_dir() else []),
@@ -67,8 +66,8 @@ def page(summary: Summary, setup: Setup, folder: Path) -> list[Block]:
         *(rivalry if len(names) > 1 else []),
         *(Heading("Seats"), tables.by_seat(board), charts["seat_advantage"]),
         *(Heading("Games"), tables.lengths(board), charts["game_lengths"], tables.books(board), charts["books"]),
-        *(Heading("Notable games"), *_notable(board, folder)),
-        *(*faults.forfeits(board, folder), *faults.skipped(board), *faults.notes(board)),
+        *(Heading("Notable games"), *_notable(board, setup, folder)),
+        *(*faults.forfeits(board, setup, folder), *faults.skipped(board), *faults.notes(board)),
         *(Heading("Rules"), *rules_blocks(setup.rules, setup.players)),
         Heading("Reproducing these results"),
         _how_to_repeat(board, setup),
@@ -100,12 +99,12 @@ def _how_to_finish(summary: Summary, setup: Setup, folder: Path | None) -> list[
     return [Command("To play the rest:", setup.command(summary["planned_games"], "--out", str(folder), "--resume"))]
 
 
-def _notable(summary: Summary, folder: Path) -> list[Block]:
+def _notable(summary: Summary, setup: Setup, folder: Path) -> list[Block]:
     asks = {"longest": summary["asks"]["max"], "shortest": summary["asks"]["min"]}
     return [
         Command(
             f"{NOTABLE[name]}, {counted(asks[name], 'ask')}:" if name in asks else f"{NOTABLE[name]}:",
-            command_line("replay", str(folder), str(game)),
+            faults.replay_command(setup, folder, game),
         )
         for name, game in summary["notable_games"].items()
         if game is not None
