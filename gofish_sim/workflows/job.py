@@ -11,6 +11,7 @@ from gofish_sim.engine.totals import Chunk
 from gofish_sim.engine.tournament import Tournament
 from gofish_sim.errors import InputError
 from gofish_sim.inputs import flag, user_path
+from gofish_sim.reports.rules import idle_switches
 from gofish_sim.reports.text import listed
 from gofish_sim.storage.files import discard_games, discard_report, is_empty, locked, refuse_occupied, resumable
 from gofish_sim.storage.manifest import Manifest
@@ -75,6 +76,8 @@ class Job(Generic[M]):
 
     def begin(self, manifest: M, parts: Sequence[Part] = ()) -> list[Part]:
         """Take the folder and write its manifest, unless it holds other games. Return the parts, ready to play."""
+        for sentence in idle_switches((part.tournament.rules, part.tournament.players) for part in parts):
+            self.work.progress.warn(sentence)
         if not self.folder:
             return [replace(part, tournament=settled(part.tournament)) for part in parts]
         begun = self._resumed(manifest, parts) if self.stored else {}
