@@ -127,7 +127,7 @@ def _played(job: Job[RunManifest], tournament: Tournament, asked: int) -> Result
             return kept or list(work.play(part.tournament, 0, totals.stop, keep_rows=True))
 
     def results() -> Results:
-        return Results(totals, part.games, again, job.folder, first_forfeits=forfeits)
+        return Results(totals, part.games, again, job.folder, first_forfeits=forfeits, tournament=part.tournament)
 
     job.so_far = lambda: results() if totals.tally.games else None
     with contextlib.closing(job.chunks(part, keep_rows=keep)) as chunks:

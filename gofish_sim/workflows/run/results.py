@@ -9,10 +9,12 @@ import numpy as np
 
 from gofish_sim.analysis.standings import head_to_head_rows, standings_rows
 from gofish_sim.analysis.summary import Summary, ending_names, summarize
-from gofish_sim.engine.rows import Rows, column_names
+from gofish_sim.engine.rows import GAME, Rows, column_names
 from gofish_sim.engine.totals import Chunk, Totals, chunk_of
+from gofish_sim.engine.tournament import Tournament
 from gofish_sim.errors import RunError
 from gofish_sim.game.state import FORFEIT
+from gofish_sim.players.loading import StrategySpec, as_specs
 from gofish_sim.reports.blocks import Block
 from gofish_sim.reports.spreadsheet import Records
 from gofish_sim.storage.manifest import Document
@@ -35,8 +37,9 @@ class Results(Reported):
         folder: Path | None = None,
         damaged: Sequence[str] = (),
         first_forfeits: Mapping[str, Document] | None = None,
+        tournament: Tournament | None = None,  # the code that played, which a loaded run does not have
     ) -> None:
-        self.folder = folder
+        self.folder, self._tournament = folder, tournament
         self._setup, self._tally, self._stop, self._chunks = totals.setup, totals.tally, totals.stop, chunks
         self._summary: Summary = summarize(totals.setup, totals.tally, planned)
         for each in self._summary["strategies"]:
@@ -55,11 +58,28 @@ class Results(Reported):
     @functools.cached_property
     def games(self) -> "pd.DataFrame":
         """A row for each game. A large run that was not stored is played again to fill it."""
+        return self._frame(self._rows())
+
+    def asks(
+        self, games: Iterable[int] | int | None = None, *, strategies: Iterable[StrategySpec] | StrategySpec = ()
+    ) -> "pd.DataFrame":
+        """A row for each ask of some games, or of all: what the asker saw, what it asked, and how the game ended.
+
+        The games are played again. A loaded run runs only built-ins, and any others that are among `strategies`.
+        """
+        from gofish_sim.workflows.environments.asks import asks_table, game_numbers
+
+        wanted = game_numbers(games, self._stop)
+        rows, source = self._rows(wanted), self._tournament or self.folder
+        assert source
+        return asks_table(source, as_specs(strategies), wanted, rows, self._frame(rows))
+
+    def _frame(self, rows: Rows) -> "pd.DataFrame":
         import pandas as pd
 
         players = self._setup.players
         columns = column_names(players, self._setup.measures)
-        frame = pd.DataFrame(self._rows(), columns=columns)
+        frame = pd.DataFrame(rows, columns=columns)
         codes = frame["ending"].to_numpy()
         frame["ending"] = pd.Categorical.from_codes(np.minimum(codes, FORFEIT) - 1, pd.Index(ending_names(self._setup)))
         won = frame.pop("winners").to_numpy()[:, None] >> np.arange(players) & 1
@@ -72,13 +92,14 @@ class Results(Reported):
             frame["forfeited_by"] = pd.Series(codes - FORFEIT, dtype="Int64").mask(codes < FORFEIT)
         return frame
 
-    def _rows(self) -> Rows:
+    def _rows(self, only: Rows | None = None) -> Rows:
         """The rows behind the summary, held to its digest: they are read or played afresh, perhaps long afterwards."""
         totals, found = Totals.empty(self._setup), []
         for chunk in self._chunks():
             if chunk.rows is not None and chunk.start < self._stop:
-                found.append(chunk.rows[: self._stop - chunk.start])
-                totals += chunk if chunk.stop <= self._stop else chunk_of(self._setup, chunk.start, found[-1])
+                rows = chunk.rows[: self._stop - chunk.start]
+                found.append(rows if only is None else rows[np.isin(rows[:, GAME], only)])
+                totals += chunk if chunk.stop <= self._stop else chunk_of(self._setup, chunk.start, rows)
         if totals.tally.digest == self._tally.digest:
             return np.concatenate(found)
         if self.folder:
