@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 from numba.core.runtime import _nrt_python as allocator
 
-from gofish_sim.engine.failures import StrategyError
+from gofish_sim.engine.failures import StrategyError, as_returned
 from gofish_sim.engine.player import Player
 from gofish_sim.engine.table import Table
 from gofish_sim.engine.tournament import Tournament
 from gofish_sim.engine.watchdog import play_table
-from gofish_sim.game.loop import Ask
+from gofish_sim.game.loop import Answer, Ask
 from gofish_sim.game.rules import Rules
 from gofish_sim.game.streams import Rng
 from gofish_sim.game.view import View
@@ -30,14 +30,18 @@ from gofish_sim.players.entrant import Entrant
 from gofish_sim.players.helpers import legal_asks, sure_asks
 from gofish_sim.players.strategy import Choose, Strategy, python_mind
 
-MOST_ASKS, MOST_GAMES, MOST_SECONDS = 8000, 500, 4.0
+MOST_ASKS, MOST_GAMES, MOST_SECONDS = (
+    8000,
+    500,
+    3.0,
+)  # the seconds are the processor's, so a busy machine samples as much
 LEAST_SHARE = 0.025
 STUCK_SECONDS = 1.0
 LONGEST_GAME = 300  # asks, so that one stalled game does not use up the sample
 STRAY_BLOCKS = 3  # memory is counted for the whole process, where another thread may be playing
 _auditing = threading.Lock()
 
-Outcome = Ask | Exception
+Outcome = Answer | Exception
 
 
 def audit(entrant: Entrant, code: MachineCode, rules: Rules, players: int, timeout: float, share: float) -> bool:
@@ -46,22 +50,23 @@ def audit(entrant: Entrant, code: MachineCode, rules: Rules, players: int, timeo
     A strategy too slow in Python is judged by the asks that it had time for. Return False if `timeout` left it less.
     """
     share = max(share, LEAST_SHARE)
-    seconds = min(timeout or math.inf, MOST_SECONDS * share)
     both = _BothWays(entrant, code, int(MOST_ASKS * share))
     examiner = Strategy(lambda view, mind, rng: both.ask(view, mind, rng), False, {"choose": None})
     seated = Player(Entrant("audit", "audit", examiner, compiled=False, seeded=False))
     tournament = Tournament(rules, players, (seated.entrant,), deck_names=("audit",))
-    Rng(0).integers(1)  # which compiles the streams, before the clock starts
-    start, stop, deadline = 0, math.ceil(MOST_GAMES * share), time.monotonic() + seconds
+    Rng(0).integers(1)  # which compiles the streams, before the clocks start
+    start, stop = 0, math.ceil(MOST_GAMES * share)
+    effort, patience = time.process_time() + MOST_SECONDS * share, time.monotonic() + (timeout or math.inf)
     with _unheard(), _counting_memory():
-        while start < stop and both.asks_left > 0 and not both.difference and (left := deadline - time.monotonic()) > 0:
-            table = both.sit_at(Table(tournament, [seated], start, stop))
-            outcome = play_table(table, keep_rows=False, timeout=seconds, seconds=left)
-            start = outcome.game + 1 if isinstance(outcome, StrategyError) else stop
-        both.wait_for_machine_code()
+        while start < stop and both.asks_left > 0 and not both.difference:
+            if (seconds := min(effort - time.process_time(), patience - time.monotonic())) <= 0:
+                break
+            outcome = play_table(both.sit_at(Table(tournament, [seated], start, stop)), False, seconds, seconds)
+            start = outcome.game + 1 if isinstance(outcome, StrategyError) else both.table.batch.index
+            both.wait_for_machine_code()
     if both.difference:
         raise CannotCompile(entrant.strategy.name, both.difference, *both.place)
-    return seconds != timeout or time.monotonic() < deadline
+    return time.monotonic() < patience
 
 
 class _BothWays:
@@ -141,7 +146,7 @@ def _did(outcome: Outcome) -> str:
         return f"returns {outcome}"
     if isinstance(outcome, Exception):
         return f"raises {type(outcome).__name__} ({textwrap.shorten(str(outcome), 100)})"
-    return f"asks {outcome}"
+    return f"asks {as_returned(*outcome)}"
 
 
 def _blocks_held() -> int:

@@ -19,13 +19,13 @@ from gofish_sim.game.rules import Rules
 from gofish_sim.game.streams import Rng
 from gofish_sim.native.cache import callable_directly
 from gofish_sim.native.jit import JIT_OFF
-from gofish_sim.players.compiler import MachineCode, compile_strategy, compiled_mind, strategy_reach
+from gofish_sim.players.compiler import MachineCode, compile_strategy, compiled_mind
 from gofish_sim.players.diagnosis import CannotCompile
 from gofish_sim.players.entrant import Entrant
 from gofish_sim.players.seeding import sheltered
 from gofish_sim.players.shared_state import Uses, draws_at, uses_of
 from gofish_sim.players.strategy import Strategy, python_mind
-from gofish_sim.players.verdicts import remembered
+from gofish_sim.players.verdicts import Verdicts
 
 
 class Player:
@@ -79,10 +79,13 @@ def settled(tournament: Tournament) -> Tournament:
 
 @dataclass
 class _Command:
+    """What one command has found out, and has told its user."""
+
     timeout: float = 0
     warn: Callable[[str], None] = warnings.warn
-    told: set[Strategy] = field(default_factory=set)
-    audits: Counter[Strategy] = field(default_factory=Counter)
+    told: set[str] = field(default_factory=set)
+    verdicts: dict[Strategy, Verdicts] = field(default_factory=dict)
+    audits: Counter[tuple[Strategy, bytes]] = field(default_factory=Counter)
 
 
 _command: ContextVar[_Command] = ContextVar("command")
@@ -105,24 +108,34 @@ def decided(entrant: Entrant, rules: Rules, players: int) -> Entrant:
         return entrant
     if entrant.built_in or not strategy.compiled or JIT_OFF:
         return replace(entrant, compiled=strategy.compiled)
-
-    def examine() -> bool:
-        from gofish_sim.engine.audit import audit  # which plays at tables of these players
-
-        for place in filter(None, map(draws_at, strategy_reach(strategy).functions)):
-            raise CannotCompile(strategy.name, "compiled, random and np.random ignore the seed; use rng.", *place)
-        code = compile_strategy(strategy)
-        command.audits[strategy] += 1  # a study has many rules, and its later samples are smaller
-        return audit(entrant, code, rules, players, command.timeout, share=1 / command.audits[strategy])
-
     try:
-        remembered(entrant, (rules.to_dict(), players), examine)
+        _require_faithful(entrant, rules, players, command)
     except CannotCompile as obstacle:
         if strategy.insists:
             raise
         notice = obstacle.notice(entrant.label)
-        if strategy not in command.told:
-            command.told.add(strategy)
+        if (place := f"{obstacle.file}:{obstacle.line}:{strategy.name}") not in command.told:
+            command.told.add(place)
             command.warn(notice)
         return replace(entrant, compiled=False, notes=(*entrant.notes, notice))
     return replace(entrant, compiled=True)
+
+
+def _require_faithful(entrant: Entrant, rules: Rules, players: int, command: _Command) -> None:
+    strategy, mind = entrant.strategy, compiled_mind(entrant.strategy, entrant.mind).tobytes()
+    verdicts = command.verdicts[strategy] = command.verdicts.get(strategy) or Verdicts(entrant)
+
+    def compiles() -> bool:
+        for place in filter(None, map(draws_at, verdicts.reach.functions)):
+            raise CannotCompile(strategy.name, "compiled, random and np.random ignore the seed; use rng.", *place)
+        return bool(compile_strategy(strategy))
+
+    def plays_the_same() -> bool:
+        from gofish_sim.engine.audit import audit  # which plays at tables of these players
+
+        command.audits[strategy, mind] += 1  # a study has many rules, so its later samples are smaller
+        share = 1 / command.audits[strategy, mind]
+        return audit(entrant, compile_strategy(strategy), rules, players, command.timeout, share)
+
+    verdicts.require("any rules", compiles)
+    verdicts.require((rules.to_dict(), players, mind), plays_the_same)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from gofish_sim.errors import quoted
 from gofish_sim.game.asks import ASK_TYPE
-from gofish_sim.game.loop import Ask
+from gofish_sim.game.loop import Answer
 from gofish_sim.game.streams import RNG
 from gofish_sim.game.view import VIEW
 from gofish_sim.native.cache import compiled
@@ -40,7 +40,11 @@ _in_memory: dict[str, MachineCode] = {}
 
 def strategy_reach(strategy: Strategy) -> Reach:
     """All that shapes a strategy's machine code."""
-    return reach_of(strategy.function, salt=compiled_mind(strategy, strategy.defaults).dtype.descr)
+    try:
+        return reach_of(strategy.function, salt=compiled_mind(strategy, strategy.defaults).dtype.descr)
+    except RecursionError:
+        reason = "the code and data that it uses are nested too deeply."
+        raise CannotCompile(strategy.name, reason, *start_of(strategy.function)) from None
 
 
 def compile_strategy(strategy: Strategy) -> MachineCode:
@@ -75,7 +79,7 @@ def _field(strategy: Strategy, key: str, value: Any) -> NDArray[Any]:
     return array
 
 
-def _entry(view: Any, mind: Any, rng: Any) -> Ask:
+def _entry(view: Any, mind: Any, rng: Any) -> Answer:
     return as_ask(choose(view, mind, rng))  # type: ignore[name-defined]  # noqa: F821  (_build supplies it)
 
 

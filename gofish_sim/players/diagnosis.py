@@ -72,6 +72,7 @@ def explain_compile_error(functions: Sequence[FunctionType], error: Exception) -
     files = {os.path.abspath(each.__code__.co_filename): each.__code__.co_filename for each in functions}
     places = [*_undefined_at(text, functions), *_mentioned(text), *_being_compiled(error)]
     authors = [(files[os.path.abspath(file)], line) for file, line in places if os.path.abspath(file) in files]
+    authors.sort(key=lambda place: bool(_NOT_THE_AUTHORS.search(place[0])))
     return _reason(text), *(authors[0] if authors else start_of(functions[0]))
 
 

@@ -34,11 +34,20 @@ def bundled(folder: str) -> Path:
 @functools.cache
 def built_ins() -> dict[str, Entrant]:
     """The built-in strategies by name. A second variable bound to a strategy is an alias for it."""
-    found = {}
-    for path in sorted(bundled("strategies").glob("*.py")):
-        for name, entrant in _in_file(path).items():
-            found[name.replace("_", "-")] = replace(entrant, origin=entrant.strategy.name, built_in=True)
-    return found
+    files = sorted(bundled("strategies").glob("*.py"))
+    return {name: entrant for path in files for name, entrant in _built_into(path).items()}
+
+
+def built_in(typed: str) -> Entrant | None:
+    """One built-in. The file that is named like it is tried first, so that a command loads only those that it seats."""
+    files = sorted(bundled("strategies").glob("*.py"), key=lambda path: path.stem.split("_")[0] not in folded(typed))
+    return next((found[name] for found in map(_built_into, files) if (name := _spelled(typed, found))), None)
+
+
+@functools.cache
+def _built_into(path: Path) -> dict[str, Entrant]:
+    found = _in_file(path).items()
+    return {name.replace("_", "-"): replace(each, origin=each.strategy.name, built_in=True) for name, each in found}
 
 
 def installed() -> dict[str, importlib.metadata.EntryPoint]:
@@ -151,8 +160,8 @@ def _split(typed: str) -> tuple[str, str]:
 def _find(where: str, admit: Admit) -> list[Entrant]:
     file, _, name = where.partition("::")
     is_path = bool(name) or file.lower().endswith(".py") or "/" in file or os.sep in file
-    if not is_path and (known := _spelled(where, built_ins())):
-        return [replace(built_ins()[known], label=where)]
+    if not is_path and (ours := built_in(where)):
+        return [replace(ours, label=where)]
     if not is_path and (known := _spelled(where, installed())):
         return [replace(_from_entry_point(known), label=where)] if admit(known) else []
     if os.path.isdir(file) and not name:

@@ -4,52 +4,49 @@ import contextlib
 import hashlib
 import json
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from gofish_sim.native.cache import cache_folder
-from gofish_sim.players.compiler import compiled_mind, strategy_reach
+from gofish_sim.players.compiler import strategy_reach
 from gofish_sim.players.diagnosis import CannotCompile, start_of
 from gofish_sim.players.entrant import Entrant
 
 KEEP_VERDICTS = 2000  # for each strategy
-Verdicts = dict[str, list[Any]]  # the arguments of `CannotCompile`, or none
 
 
-def remembered(entrant: Entrant, conditions: object, examine: Callable[[], bool]) -> None:
-    """Raise `CannotCompile` if `examine` does, or once did. It returns whether a pass is worth remembering."""
-    reach, mind = strategy_reach(entrant.strategy), compiled_mind(entrant.strategy, entrant.mind).tobytes()
-    # Without a true fingerprint the file's text will do for a failure, since plain Python is never wrong.
-    name = reach.fingerprint if reach.understood else entrant.sources and _key(entrant.sources.modules)
-    layout = [(each.__name__, start_of(each), each.__code__.co_linetable) for each in reach.functions]
-    passed, failed = _key(conditions, mind), _key(conditions, mind, layout)  # a failure names a line, which may move
-    folder = cache_folder()
-    path = folder / "verdicts" / f"of.strategy_{name}.json" if folder and name else None
-    verdicts = _read(path)
-    if failed in verdicts:
-        raise CannotCompile(*verdicts[failed])
-    try:
-        if passed not in verdicts and examine() and reach.understood:
-            _write(path, verdicts | {passed: []})
-    except CannotCompile as obstacle:
-        _write(path, verdicts | {failed: list(obstacle.args)})
-        raise
+class Verdicts:
+    """What has been found of one strategy's code, under each of some conditions."""
+
+    def __init__(self, entrant: Entrant) -> None:
+        self.reach = reach = strategy_reach(entrant.strategy)
+        # Without a true fingerprint the file's text will do for a failure, since plain Python is never wrong.
+        name = reach.fingerprint if reach.understood else entrant.sources and _key(entrant.sources.modules)
+        folder = cache_folder()
+        self._file = folder / "verdicts" / f"of.strategy_{name}.json" if folder and name else None
+        self._layout = _key([(each.__name__, start_of(each), each.__code__.co_linetable) for each in reach.functions])
+        self._found: dict[str, list[Any]] = {}  # the arguments of `CannotCompile`, or none for a pass
+        with contextlib.suppress(OSError, ValueError, TypeError):  # a file that is half written remembers nothing
+            self._found = dict(json.loads(self._file.read_bytes())) if self._file else {}
+
+    def require(self, conditions: object, examine: Callable[[], bool]) -> None:
+        """Raise `CannotCompile` if `examine` does, or once did. It returns whether a pass is worth remembering."""
+        passed, failed = _key(conditions), _key(conditions, self._layout)  # a failure names a line, which may move
+        if failed in self._found:
+            raise CannotCompile(*self._found[failed])
+        try:
+            if passed not in self._found and examine() and self.reach.understood:
+                self._remember(passed, [])
+        except CannotCompile as obstacle:
+            self._remember(failed, list(obstacle.args))
+            raise
+
+    def _remember(self, key: str, verdict: list[Any]) -> None:
+        self._found[key] = verdict
+        if self._file:
+            with contextlib.suppress(OSError):
+                self._file.parent.mkdir(exist_ok=True)
+                self._file.write_text(json.dumps(dict(list(self._found.items())[-KEEP_VERDICTS:])))
 
 
 def _key(*values: object) -> str:
     return hashlib.sha256(repr(values).encode()).hexdigest()[:24]
-
-
-def _read(path: Path | None) -> Verdicts:
-    """A file that is missing, or half written, remembers nothing."""
-    try:
-        return dict(json.loads(path.read_bytes())) if path else {}
-    except (OSError, ValueError, TypeError):
-        return {}
-
-
-def _write(path: Path | None, verdicts: Verdicts) -> None:
-    if path:
-        with contextlib.suppress(OSError):
-            path.parent.mkdir(exist_ok=True)
-            path.write_text(json.dumps(dict(list(verdicts.items())[-KEEP_VERDICTS:])))

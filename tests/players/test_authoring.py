@@ -126,7 +126,7 @@ def test_a_compile_error_in_a_helper_file_names_that_file():
         digest("bot.py")
 
 
-def test_a_mind_that_cannot_be_compiled_is_not_silently_run_as_python():
+def test_a_mind_that_cannot_be_compiled_is_refused_if_the_strategy_insists():
     with pytest.raises(InputError, match=r"(?s)keyword seen is \{\}.*bot\.py, line.*compiled=False"):
         digest(write_bot("bot.py", keywords="seen={}"))
 
@@ -141,7 +141,7 @@ def test_a_mind_that_cannot_be_compiled_is_not_silently_run_as_python():
         ("return 0, 1 // view.asks", "ZeroDivisionError"),
         ("return 1 - view.me, view.hand.argmax() + 0.0", "but an ask is two whole numbers"),
         ("if view.asks < 3: return legal_asks(view)[0]", "It returned None"),
-        ("return 1, 2, 3", "but an ask is two whole numbers"),
+        ("return 1, 2, 3, 4", "but an ask is two whole numbers"),
     ],
 )
 def test_a_fault_in_play_stops_the_run_with_a_command_that_repeats_it(compiled, line, told):
@@ -156,10 +156,10 @@ def test_a_fault_in_play_stops_the_run_with_a_command_that_repeats_it(compiled, 
 
 
 def test_a_wrong_answer_is_explained_alike_when_first_compiled_and_from_the_cache():
-    write_bot("bot.py", f"return 1, 2, {time.time_ns()}")  # a source that no cache has seen
+    write_bot("bot.py", f"return 1, 2, 3, {time.time_ns()}")  # a source that no cache has seen
     first, cached = (spawn("run", "bot.py", "--games", 2, "--no-save").stderr for _ in range(2))
     assert "Compiling bot" in first and "Compiling" not in cached
-    told = "It returned a value of type (int64, int64, int64), but an ask is two whole numbers"
+    told = "It returned a value of type (int64, int64, int64, int64), but an ask is two whole numbers"
     assert told in first and told in cached
 
 

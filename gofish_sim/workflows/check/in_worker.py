@@ -5,6 +5,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from gofish_sim.engine.failures import as_returned
 from gofish_sim.engine.player import Player, decided, settling
 from gofish_sim.engine.rows import MEASURED
 from gofish_sim.engine.table import Table
@@ -12,8 +13,7 @@ from gofish_sim.engine.totals import Chunk
 from gofish_sim.engine.tournament import Tournament
 from gofish_sim.engine.watchdog import play_table
 from gofish_sim.errors import RunError
-from gofish_sim.game.events import ASK, unpacked
-from gofish_sim.game.loop import Ask
+from gofish_sim.game.events import ASK, suit_asked, unpacked
 from gofish_sim.game.rules import Rules
 from gofish_sim.players import entrant
 from gofish_sim.players.loading import built_ins, load_entrants
@@ -43,8 +43,8 @@ class Trial:
 class Record:
     """A game, with enough to set any of its positions up again."""
 
-    deck: list[int]
-    asks: list[Ask]
+    cards: list[int]
+    asks: list[tuple[int, ...]]
 
 
 def trials_at(settings: Sequence[tuple[Rules, int]], seed: int) -> list[Trial]:
@@ -74,8 +74,8 @@ def play_trial(packed: bytes, trial: Trial, games: int, timeout: float, seconds:
 def record_game(packed: bytes, trial: Trial, index: int, timeout: float) -> Record:
     table = _table(packed, trial, index, index + 1, logged=True)
     played(table, timeout, math.inf)
-    events = map(unpacked, table.game.log[: table.game.event_count])
-    asks = [(event.target, event.rank) for event in events if event.kind == ASK]
+    logged = ((unpacked(word), suit_asked(word)) for word in table.game.log[: table.game.event_count])
+    asks = [as_returned(event.target, event.rank, suit) for event, suit in logged if event.kind == ASK]
     return Record(table.game.deck[: trial.rules.deck_size], asks)
 
 

@@ -1,14 +1,12 @@
 """Starting a strategy file."""
 
-import builtins
-import keyword
 import os
-import re
 from pathlib import Path
 
 from gofish_sim.errors import InputError
 from gofish_sim.reports.text import printable
 from gofish_sim.shell import pasteable
+from gofish_sim.workflows.naming import function_name, unused_script
 
 TEMPLATE = '''\
 # A Go Fish strategy. Change it, and then see how it does:
@@ -28,37 +26,25 @@ def score(view, mind, target, rank):
 
 
 # Each keyword becomes an attribute of mind, fresh for every game: use them as
-# memory, or as parameters ({file}:greed=2). The code is compiled; add
-# compiled=False to run it as ordinary Python, with any library or a debugger.
+# memory, or as parameters ({file}:greed=2). Any Python will do. Loops,
+# numbers, lists and NumPy can be compiled, which makes them much faster.
 @strategy(greed=3.0)
 def {name}(view, mind, rng):
     """Collect the cards that are known, and else chase the biggest pile."""
-    # Return (target, rank). Take any randomness from rng, so that games repeat.
+    # Return (target, rank). For randomness use rng, such as rng.choice(items).
     return best_ask(score, view, mind, rng)
 '''
-TAKEN = {"best_ask", "chance", "strategy", "score", *vars(builtins)}
+TAKEN = {"best_ask", "chance", "strategy", "score"}
 
 
 def new(file: str | os.PathLike[str]) -> Path:
     """Write a short, working strategy that is named after its file, and return the path. Nothing is overwritten."""
-    path = Path(file)
-    if path.is_dir() or os.fspath(file).endswith(("/", os.sep)):
-        raise InputError(f"{path} is a folder. Name a file, such as {path / 'my_bot.py'}.")
-    path = path if path.suffix.lower() == ".py" else path.with_name(f"{path.name}.py")
-    text = TEMPLATE.format(file=pasteable(printable(str(path))), name=_function_name(path.stem))
+    path = unused_script(file)
+    text = TEMPLATE.format(file=pasteable(printable(str(path))), name=function_name(path.stem, TAKEN))
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("x", encoding="utf-8") as stream:
             stream.write(text)
     except (OSError, ValueError) as error:
-        if os.path.lexists(path):
-            raise InputError(f"{path} already exists, and is never overwritten. Choose another name.") from None
         raise InputError(f"Cannot write {path}: {getattr(error, 'strerror', None) or error}.") from None
     return path
-
-
-def _function_name(stem: str) -> str:
-    name = re.sub(r"\W+", "_", stem).strip("_")
-    if name.isidentifier() and not keyword.iskeyword(name) and name not in TAKEN:
-        return name
-    return f"bot_{name}".rstrip("_") if f"bot_{name}".isidentifier() else "bot"

@@ -12,12 +12,13 @@ import random
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from gofish_sim.engine.failures import position
+from gofish_sim.engine.failures import as_returned, position
 from gofish_sim.engine.player import Player
 from gofish_sim.engine.table import Table
-from gofish_sim.game.state import Game, game_at
+from gofish_sim.game.loop import Answer
+from gofish_sim.game.state import Game, card_of, game_at, rank_of, suit_of
+from gofish_sim.native.structs import clear
 from gofish_sim.players.entrant import unpacked
 from gofish_sim.workflows.check.in_worker import Trial, played, players_at
 from gofish_sim.workflows.check.report import PEEKING, Finding
@@ -103,7 +104,7 @@ class _Tempting(Table):
         with contextlib.suppress(BaseException):
             super().play_all()
 
-    def choice(self) -> Any:
+    def choice(self) -> Answer:
         if self.player_at(self.game.asker) is not self.players[0]:
             return super().choice()
         if self.asks and self.is_done():
@@ -118,7 +119,7 @@ class _Tempting(Table):
             except BaseException as error:
                 self.asks.append(f"failed with {type(error).__name__}")
                 raise
-        self.asks.append(f"asked {tuple(number for number in ask if number >= 0)}")
+        self.asks.append(f"asked {as_returned(*ask)}")
         return ask
 
 
@@ -130,20 +131,39 @@ def _put_back(game: Game) -> Iterator[None]:
 
 
 def _show_hidden_cards(game: Game, window: Game) -> None:
-    for field in ("hands", "held", "deck"):
+    for field in ("hands", "held", "hand_cards", "deck"):
         setattr(window, field, getattr(game, field))
 
 
 def _deal_hidden_cards(game: Game, dealer: random.Random) -> None:
     """Shuffle the pond together with those cards of the other hands that are not known."""
-    others, top = [seat for seat in range(game.players) if seat != game.asker], game.deck_size - game.pond_size
+    top = game.deck_size - game.pond_size
     loose = game.deck[top : game.deck_size]
-    for seat, rank in itertools.product(others, range(game.ranks)):
-        loose += [rank] * (game.hands[seat][rank] - game.known[seat][rank])
+    kept: dict[int, list[int]] = {seat: [] for seat in range(game.players) if seat != game.asker}
+    for seat, hand in kept.items():
+        for rank in (rank for rank, cards in enumerate(game.hands[seat][:]) if cards):
+            cards, known = _cards_of(game, seat, rank), game.known[seat][rank]
+            hand += cards[:known]
+            loose += cards[known:]
     dealer.shuffle(loose)
-    for seat in others:
-        hand = game.known[seat][:]
-        for _ in range(game.hand_sizes[seat] - sum(hand)):
-            hand[loose.pop()] += 1
-        game.hands[seat][:], game.held[seat] = hand, sum(1 << rank for rank, cards in enumerate(hand) if cards)
+    for seat, hand in kept.items():
+        _give(game, seat, hand + [loose.pop() for _ in range(game.hand_sizes[seat] - len(hand))])
     game.deck[: game.deck_size] = dealer.sample(game.deck[:top], top) + loose
+
+
+def _cards_of(game: Game, seat: int, rank: int) -> list[int]:
+    """A seat's cards of a rank, with those that have been seen first."""
+    if not game.ask_for_card:
+        return [rank] * int(game.hands[seat][rank])
+    suits = [suit for suit, is_held in enumerate(game.hand_cards[seat][rank]) if is_held]
+    return [card_of(rank, suit) for suit in sorted(suits, key=lambda suit: not game.known_cards[seat][rank][suit])]
+
+
+def _give(game: Game, seat: int, cards: list[int]) -> None:
+    clear(game.hands[seat])
+    clear(game.hand_cards[seat])
+    game.held[seat] = 0
+    for rank, suit in zip(map(rank_of, cards), map(suit_of, cards), strict=True):
+        game.hands[seat][rank] += 1
+        game.held[seat] |= 1 << rank
+        game.hand_cards[seat][rank][suit] = game.ask_for_card

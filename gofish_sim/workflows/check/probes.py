@@ -14,7 +14,7 @@ from gofish_sim.engine.player import prepare
 from gofish_sim.engine.rows import ENDING, GAME
 from gofish_sim.engine.totals import Chunk
 from gofish_sim.errors import InputError
-from gofish_sim.game.state import STALLED
+from gofish_sim.game.state import STALLED, rank_of, suit_of
 from gofish_sim.players.entrant import Entrant
 from gofish_sim.players.loading import built_ins
 from gofish_sim.reports.text import counted
@@ -168,7 +168,8 @@ def _stalled_games(chunk: Chunk) -> list[int]:
 
 def _position(trial: Trial, record: Record, asks: int) -> str:
     """The position after some of a game's asks."""
-    match = Match(trial.tournament(built_ins()["random"]), deck=record.deck)
+    deck, suits = list(map(rank_of, record.cards)), list(map(suit_of, record.cards))
+    match = Match(trial.tournament(built_ins()["random"]), deck=deck, suits=suits)
     for ask in record.asks[:asks]:
         match.ask(*ask)
     return position(match.game)

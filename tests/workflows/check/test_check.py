@@ -14,8 +14,10 @@ from tables import BUILT_INS
 import gofish_sim
 from gofish_sim import legal_asks, strategy
 from gofish_sim.players.loading import load_one
+from gofish_sim.workflows.check.command import _settings
 from gofish_sim.workflows.check.probes import Budget
 
+TABLES = 2 * len(_settings(None, None, None))
 STUBBORN = "return legal_asks(view)[0]"
 
 
@@ -24,7 +26,9 @@ def write_class():
     write_bot("class/ann.py", "return shared.any_ask(view, rng)", above="import shared")
     Path("class/shared.py").write_text(f"from gofish_sim import legal_asks\ndef any_ask(view, rng):\n    {ANY_ASK}\n")
     write_bot("class/ben.py", f"print('hmm')\n{STUBBORN}", compiled=False)
-    write_bot("class/dice.py", "asks = legal_asks(view)\nreturn asks[np.random.randint(len(asks))]")
+    write_bot(
+        "class/dice.py", "return random.SystemRandom().choice(legal_asks(view))", above="import random", compiled=False
+    )
     write_bot(
         "class/hoarder.py",
         "SEEN.append(0)\nreturn legal_asks(view)[-(len(SEEN) > 9000)]",
@@ -54,7 +58,10 @@ def test_a_new_strategy_is_short_commented_and_passes():
     assert len(text.splitlines()) < 30
     result = invoke("check", "bots/my-bot.py", "--games", 200)
     assert result.exit_code == 0
-    assert all(word in result.stdout for word in ("10,800 games at 54 tables", "games a second", "expert"))
+    assert all(
+        word in result.stdout
+        for word in (f"{TABLES * 200:,} games at {TABLES} tables", "games a second", "expert", "explain")
+    )
     assert "passed, and it beats random" in result.stdout
 
 
@@ -82,7 +89,7 @@ def test_a_new_function_is_named_after_its_file(file, name):
 def test_every_built_in_passes():
     checkup = gofish_sim.check(BUILT_INS, games=10).to_dict()
     assert failures(checkup) == {}
-    assert [len(each["tests"]) for each in checkup["strategies"]] == [5] * len(BUILT_INS)
+    assert [len(each["tests"]) for each in checkup["strategies"]] == [6] * len(BUILT_INS)
 
 
 def test_check_finds_each_kind_of_fault():
@@ -105,7 +112,7 @@ def test_check_finds_each_kind_of_fault():
 
     assert f"{found['rude']['detail']}\nPosition: {found['rude']['position']}" in reproduced("rude").stderr
     assert "1 game (" in reproduced("ben").stdout
-    assert "np.random" in reproduced("dice").stdout
+    assert "unseeded" in reproduced("dice").stdout
 
 
 def test_stalls_that_the_rules_force_are_not_a_failure():
@@ -125,7 +132,7 @@ def test_a_slow_strategy_plays_fewer_games(monkeypatch):
 
     [report] = gofish_sim.check(ponderous).to_dict()["strategies"]
     assert report["passed"]
-    assert " of 54 tables" in report["tests"][1]["detail"]
+    assert f" of {TABLES} tables" in report["tests"][1]["detail"]
     assert report["games_per_second"] < 30
 
 
