@@ -19,6 +19,7 @@ from gofish_sim.game.loop import Answer
 from gofish_sim.game.streams import RNG
 from gofish_sim.game.view import VIEW
 from gofish_sim.native.cache import compiled
+from gofish_sim.native.calls import code_address
 from gofish_sim.players.answers import as_ask
 from gofish_sim.players.diagnosis import CannotCompile, explain_compile_error, start_of
 from gofish_sim.players.guards import guarded
@@ -98,9 +99,7 @@ def _build(strategy: Strategy, reach: Reach) -> MachineCode:
             dispatcher = compiled(entry, signature, strategy.name, cache=reach.understood)
     except Exception as error:  # Numba reports unsupported code with errors of many kinds
         raise CannotCompile(strategy.name, *explain_compile_error(reach.functions, error)) from None
-    result = dispatcher.overloads[signature.args]
-    address = result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
-    return MachineCode(dispatcher, address, reach.needs, reach.fingerprint, reach.understood)
+    return MachineCode(dispatcher, code_address(dispatcher), reach.needs, reach.fingerprint, reach.understood)
 
 
 @contextlib.contextmanager

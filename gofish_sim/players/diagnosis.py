@@ -85,12 +85,19 @@ def authors_lines(error: BaseException) -> list[Place]:
 def explain_exception(error: BaseException) -> str:
     """An exception, and the author's lines that led to it."""
     lines = [located(*place) for place in authors_lines(error)]
-    reason = f"{type(error).__name__}: {str(error)[:300]}".rstrip(": ")
+    reason = f"{type(error).__name__}: {message_of(error)[:300]}".rstrip(": ")
     if isinstance(error, SyntaxError) and error.lineno:
         reason, lines = f"{type(error).__name__}: {error.msg}", [located(error.filename or "", error.lineno)]
     elif "non-precise type pyobject" in reason:
         reason = "An @njit function cannot take a Python object such as this mind. A helper needs no @njit."
     return "\n".join([reason, *lines[-3:]])
+
+
+def message_of(error: BaseException) -> str:
+    try:
+        return str(error)
+    except Exception:  # an author's own exception can be broken too
+        return ""
 
 
 def located(file: str, line: int) -> str:

@@ -208,7 +208,8 @@ def _in_folder(folder: Path, admit: Admit) -> list[Entrant]:
     try:
         entrants = [entrant for file in admitted for entrant in _labelled(file, _in_file(Path(file)))]
     except InputError as error:
-        raise InputError(f"{error}\n`gofish-sim run --skip-broken` plays on without the files that fail.") from None
+        advice = "`gofish-sim run` with --on-fault forfeit or --skip-broken plays on without the files that fail."
+        raise InputError(f"{error}\n{advice}") from None
     if not entrants and admitted == files:
         raise InputError(f"The folder {folder} has no .py file with a function marked @strategy.")
     return entrants

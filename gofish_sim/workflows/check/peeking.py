@@ -25,6 +25,8 @@ from gofish_sim.workflows.check.report import PEEKING, Finding
 
 CONFIRMATIONS = 8  # of each kind; an ask that varies by chance passes them all less than once in 60,000 times
 REPLAYED = 10  # games, to see whether later ones have changed them
+FEWEST_GAMES, SLOWEST_SECONDS = 4, 20  # it plays that many unless they take this much longer than was allowed
+WAITING = 4  # seconds on the clock for each of work, on a busy machine or for a strategy that sleeps
 _HIDDEN_BYTES = Game.players.offset
 
 
@@ -35,8 +37,10 @@ class Peeking:
 
 
 def try_peeking(packed: bytes, trials: Sequence[Trial], games: int, seconds: float, timeout: float) -> Peeking:
-    """Try up to `games` games, for about `seconds`. An exception or an illegal ask only ends its game."""
-    inquiry = _Inquiry(packed, timeout, time.monotonic() + seconds)
+    """Try up to `games` games, for about `seconds` of work. An exception or an illegal ask only ends its game."""
+    players_at(packed, trials[0])  # loading is not counted
+    effort, patience = time.process_time() + seconds, time.monotonic() + WAITING * seconds
+    inquiry = _Inquiry(packed, timeout, deadline=patience + SLOWEST_SECONDS)
     chosen = itertools.islice(((trial, game) for game in itertools.count() for trial in trials), games)
     honest: dict[tuple[Trial, int], list[str]] = {}
     for trial, game in chosen:
@@ -52,7 +56,8 @@ def try_peeking(packed: bytes, trials: Sequence[Trial], games: int, seconds: flo
                 unsure = "its asks vary even with the same cards, so this test shows nothing"
                 return Peeking(Finding(PEEKING, True, unsure), False)
             inquiry.repeats = False
-        if time.monotonic() > inquiry.deadline:
+        is_enough = len(honest) >= FEWEST_GAMES and (time.process_time() > effort or time.monotonic() > patience)
+        if is_enough or time.monotonic() > inquiry.deadline:
             break
     for (trial, game), asks in list(honest.items())[: min(REPLAYED, len(honest) // 2 + 1)]:
         inquiry.repeats = inquiry.repeats and asks == inquiry.play(trial, game, disguised=False, most=len(asks)).asks

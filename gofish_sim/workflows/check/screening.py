@@ -15,16 +15,18 @@ from gofish_sim.workflows.check.probes import failure
 from gofish_sim.workflows.check.report import LEGAL, LOADS, Finding
 
 GAMES, SECONDS = 30, 0.5
+SPARE_SECONDS = 300  # beyond the timeout, for loading and compiling on a busy machine
 MAY_NOT_REPEAT = "{} keeps state between games, or has randomness of its own, so its games may not repeat."
 
 
 def screened(worker: IsolatedWorker, entrant: Entrant, tournament: Tournament, timeout: float) -> Entrant | Finding:
     """The entrant, settled and with its notes; or why it cannot play: it does not load, peeks, hangs or crashes."""
     trial = Trial(tournament.rules, tournament.players, tournament.seed, "random")
+    limit = timeout + SPARE_SECONDS if timeout else None
     try:
-        compiled, notes = worker.call(settle, entrant.packed(), [trial], timeout)
+        compiled, notes = worker.call(settle, entrant.packed(), [trial], timeout, seconds=limit)
         entrant = replace(entrant, compiled=compiled, notes=notes)
-        peeking = worker.call(try_peeking, entrant.packed(), [trial], GAMES, SECONDS, timeout)
+        peeking = worker.call(try_peeking, entrant.packed(), [trial], GAMES, SECONDS, timeout, seconds=limit)
     except InputError as error:
         return Finding(LOADS, False, str(error))
     except WorkerLost as lost:

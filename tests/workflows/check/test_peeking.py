@@ -65,7 +65,8 @@ def test_a_cheat_is_caught(cheat):
 
 
 def test_a_cheat_that_looks_only_at_suits_is_caught():
-    body = "t, r = legal_asks(view)[0]\nreturn t, r, max(np.flatnonzero(~view.hand_cards[r]), key=lambda s: game.hand_cards[t][r][s])"
+    body = "t, r = legal_asks(view)[0]\n"
+    body += "return t, r, max(np.flatnonzero(~view.hand_cards[r]), key=game.hand_cards[t][r].__getitem__)"
     assert not tried(FROM_THE_FRAME + body, "authors", 3).finding.passed
     assert tried(
         "t, r = rng.choice(legal_asks(view))\nreturn t, r, best_suit(view, t, r, rng)", "authors", 3
