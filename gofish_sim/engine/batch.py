@@ -6,8 +6,7 @@ from collections.abc import Callable
 from ctypes import c_bool, c_int64
 from typing import Any
 
-from numba import int64, types
-from numba.core import cgutils
+from numba import int64
 
 from gofish_sim.engine.rows import ENDING, GAME, SEATS, write_outcome
 from gofish_sim.game.asks import ASK_TYPE
@@ -16,6 +15,7 @@ from gofish_sim.game.loop import Answer, deal, play, start_stream
 from gofish_sim.game.state import LOG, PLAYING, BySeat, Game, copy_seen, game_at
 from gofish_sim.game.streams import derive
 from gofish_sim.native.cache import callable_directly, compiled
+from gofish_sim.native.calls import emit_call
 from gofish_sim.native.jit import inlined, outlined, primitive
 from gofish_sim.native.structs import address_of, caster, copy_bytes, words_at
 
@@ -71,9 +71,14 @@ def _advance(address: int, target: int, rank: int, suit: int) -> int:
 
 
 @functools.cache
+def compiled_engine() -> Any:
+    return compiled(_advance, int64(int64, int64, int64, int64), "the engine")
+
+
+@functools.cache
 def engine() -> Callable[[int, int, int, int], int]:
     """`_advance`, compiled."""
-    return callable_directly(compiled(_advance, int64(int64, int64, int64, int64), "the engine"))
+    return callable_directly(compiled_engine())
 
 
 @outlined
@@ -121,17 +126,7 @@ def _seated_choice(game: Game, batch: Batch) -> Answer:
     return target, batch.rank, batch.suit
 
 
-def _emit_call(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-    pointers = [builder.inttoptr(address, cgutils.voidptr_t) for address in args[1:]]
-    convention, parameters = context.call_conv, [types.voidptr] * 3
-    function = builder.inttoptr(args[0], convention.get_function_type(ASK_TYPE, parameters).as_pointer())
-    status, ask = convention.call_function(builder, function, ASK_TYPE, parameters, pointers)
-    with cgutils.if_unlikely(builder, status.is_error):
-        convention.return_status_propagate(builder, status)
-    return ask
-
-
-@primitive(ASK_TYPE, [int64] * 4, _emit_call)
+@primitive(ASK_TYPE, [int64] * 4, emit_call)
 def _call(code: int, view: int, mind: int, rng: int) -> Answer:
     """Call a compiled strategy. An exception that it raises passes up through the loop."""
     raise TypeError("with the JIT off, no seat has machine code")
