@@ -1,8 +1,11 @@
 """Playing one chunk of a tournament. This is the task that every kind of worker runs."""
 
 import threading
+import time
 from collections.abc import Sequence
+from dataclasses import replace
 
+from gofish_sim.engine.lanes.paths import Path
 from gofish_sim.engine.player import Player
 from gofish_sim.engine.table import Table
 from gofish_sim.engine.totals import Chunk
@@ -22,4 +25,12 @@ def play_chunk(
     timeout: float,
     cancelled: threading.Event | None = None,
 ) -> Chunk | RunError:
-    return play_table(Table(tournament, players, start, stop), keep_rows, timeout, LONGEST_CHUNK_SECONDS, cancelled)
+    table, path, began = Table(tournament, players, start, stop), Path(tournament, players), time.perf_counter()
+    path.play_ahead(table)
+    in_lanes = time.perf_counter() - began
+    chunk = play_table(table, keep_rows, timeout, LONGEST_CHUNK_SECONDS, cancelled)
+    if isinstance(chunk, Chunk):
+        chunk = replace(chunk, seconds=chunk.seconds + in_lanes)
+        if not chunk.faults:
+            path.learn(start, table.rows[: chunk.stop - start], chunk.seconds)
+    return chunk

@@ -1,0 +1,155 @@
+"""`engine/batch.py` and `engine/rows.py` in lanes: play some of a batch's games, a block at a time, and write their rows."""
+
+import ctypes
+from ctypes import c_int64
+
+from gofish_sim.engine import rows as column
+from gofish_sim.engine.batch import DECK_KEY, LINEUP, STREAM_KEY, Batch
+from gofish_sim.engine.lanes.loop import Loop
+from gofish_sim.engine.lanes.program import Place, call, cell, counting, function_text, when, while_some
+from gofish_sim.engine.lanes.state import NOBODY, Shape, State, field, seats_where
+from gofish_sim.engine.lanes.streams import derive, mix
+from gofish_sim.engine.lanes.vectors import (
+    BOOL,
+    BYTE,
+    SHORT,
+    WORD,
+    Value,
+    emit,
+    intrinsic,
+    maximum,
+    operate,
+    where,
+)
+from gofish_sim.game.state import MEASURES, PLAYING, Game
+from gofish_sim.game.streams import STEP
+
+
+class Order(ctypes.Structure):
+    """Which games to play, as places in the batch, filling whole blocks; and each entrant's code and mind."""
+
+    _fields_ = [(name, c_int64) for name in ("games", "length", "entrants")]
+
+
+def engine_text(shape: Shape, tracks: int) -> list[str]:
+    def play(memory: Place, batch: Place, order: Place) -> None:
+        state, games = State(shape, memory, field(batch, Batch, "game").followed()), field(order, Order, "games")
+        with counting(shape.width) as lane:
+            state.lane_numbers.lane(lane).set(lane)
+        with counting(field(order, Order, "length").get(), shape.width) as first:
+            block = games.followed()[first]
+            _start_games(state, batch, block)
+            _play_games(state, tracks, field(order, Order, "entrants").followed())
+            _write_rows(state, tracks, batch, block)
+
+    def refill(memory: Place, game: Place) -> None:
+        Loop(State(shape, memory, game), tracks).refill()
+
+    return [*function_text("entry", shape.width, play), *function_text("refill", shape.width, refill)]
+
+
+def _start_games(state: State, batch: Place, block: Place) -> None:
+    with counting(state.cleared_bytes, 2 * state.shape.width) as offset:
+        state.memory.at(offset, SHORT, varies=True).set(0)
+    deck_keys, stream_keys, laps = state.spare_words
+    with counting(state.shape.width) as lane:
+        place, length = block[lane].get() + field(batch, Batch, "place").get(), field(batch, Batch, "plan_length").get()
+        lap = operate("udiv", "", place, length)
+        plan = field(batch, Batch, "plan").followed()[(place - lap * length) * (LINEUP + state.players)]
+        laps.lane(lane).set(field(batch, Batch, "lap").get() + lap)
+        deck_keys.lane(lane).set(plan[DECK_KEY].get())
+        stream_keys.lane(lane).set(plan[STREAM_KEY].get())
+        for seat, entrant in enumerate(state.entrants.places):
+            entrant.lane(lane).set(plan[LINEUP + seat].get())
+    key = derive(stream_keys.get(), laps.get())
+    with counting(state.players) as seat:
+        state.streams.places[0][seat].set(derive(key, seat))
+    _shuffle(state, derive(deck_keys.get(), laps.get()))
+
+
+def _shuffle(state: State, key: Value) -> None:
+    words, width = state.spare_words[0], state.shape.width
+    with counting(state.rules.deck_size) as n:
+        with when(n & 3 == 0):
+            words.set(mix(key + ((n >> 2) + 1) * STEP))
+        card, here = state.game.at(n + Game.unshuffled.offset, BYTE).get(), state.deck[n]
+        with counting(width, 4) as first:
+            for lane in (first + each for each in range(4)):
+                high, low = _long_product(words.lane(lane).get(), n + 1)
+                words.lane(lane).set(low)
+                other = state.deck[high].lane(lane)
+                here.lane(lane).set(other.get())
+                other.set(card)
+
+
+def _long_product(a: Value, b: Value) -> tuple[Value, Value]:
+    product = emit(f"mul i128 {emit(f'zext {a} to i128')}, {emit(f'zext {b} to i128')}")
+    high, low = (emit(f"trunc i128 {half} to i64") for half in (emit(f"lshr i128 {product}, 64"), product))
+    return Value(high, WORD), Value(low, WORD)
+
+
+def _play_games(state: State, tracks: int, entrants: Place) -> None:
+    """Every game that is still going makes one ask at each step."""
+    loop, moved, step = Loop(state, tracks), cell(True, BOOL), cell(0, WORD, varies=False)
+
+    def playing() -> Value:
+        loop.end_or_find_asker(moved.get())
+        if tracks & MEASURES:
+            _follow_lead(state, step.get())
+        return state.ending.get() == PLAYING
+
+    loop.deal()
+    with while_some(playing) as on:
+        _choose(state, on, entrants)
+        asks = state.ending.get() == PLAYING
+        loop.ask(where(asks, state.asker.get(), NOBODY), where(asks, state.target.get(), NOBODY), state.bit.get())
+        moved.set(asks)
+        step.set(step.get() + 1)
+
+
+def _choose(state: State, on: Value, entrants: Place) -> None:
+    """Call each strategy that is to ask in some lane. It sets `target` and `bit`, or drops the game."""
+    waiting = cell(where(on, state.entrants[state.asker.get()], NOBODY), SHORT)
+    with while_some(lambda: waiting.get() != NOBODY):
+        entrant = intrinsic("vector.reduce.umin", waiting.get())
+        state.choosing.set(waiting.get() == entrant)
+        waiting.set(where(waiting.get() == entrant, NOBODY, waiting.get()))
+        call(entrants[entrant * 2].followed().pointer, state.memory, state.game, entrants[entrant * 2 + 1].followed())
+
+
+def _leaders(state: State) -> Value:
+    return seats_where([books == state.most_books.get() for books in state.books.all()])
+
+
+def _follow_lead(state: State, asks: Value) -> None:
+    level, leader = _leaders(state), state.leader.get()
+    state.leaders[asks].set(level)
+    is_new = (level & level - 1 == 0) & (level != leader)
+    state.lead_changes.set(state.lead_changes.get() + (is_new & (leader != 0)))
+    state.leader.set(where(is_new, level, leader))
+
+
+def _write_rows(state: State, tracks: int, batch: Place, block: Place) -> None:
+    sizes, asks, most = state.hand_sizes.all(), state.asks.get(), state.most_books.get()
+    out = seats_where([size == 0 for size in sizes])
+    won = where(state.rules.first_out_wins & (out != 0), out, _leaders(state))
+    comeback, sat_out = cell(0, SHORT), cell(0, SHORT)
+    for seat, size in enumerate(sizes):
+        deficit = maximum(state.deficits[seat], most - state.books[seat])
+        comeback.set(maximum(comeback.get(), where(won & 1 << seat != 0, deficit, 0)))
+        sat_out.set(maximum(sat_out.get(), where(size == 0, asks - state.last_seen[seat], 0)))
+    winners, ending = cell(won, SHORT), cell(maximum(state.ending.get(), PLAYING), SHORT)
+    places = [state.asks, state.turns, ending, winners, comeback, *state.entrants.places, *state.books.places]
+    with counting(state.shape.width) as lane:
+        game, width = block[lane].get(), field(batch, Batch, "row_width").get()
+        row = field(batch, Batch, "row").followed()[game * width]
+        values = [field(batch, Batch, "index").get() + game, *(place.lane(lane).get() for place in places)]
+        for n, value in enumerate(values):
+            row[n].set(value)
+        if tracks & MEASURES:
+            at_half = state.leaders[values[column.ASKS] >> 1].lane(lane).get()
+            measures = [place.lane(lane).get() for place in (state.hits, state.choices, state.lead_changes)]
+            measures += [values[column.WINNERS] & at_half == 0, sat_out.lane(lane).get()]
+            for n, value in enumerate(measures, len(values)):
+                with when(width > n):
+                    row[n].set(value)

@@ -1,0 +1,142 @@
+"""`game/loop.py` and `game/cards.py` in lanes: the same rules, with a choice of values in place of each branch."""
+
+from gofish_sim.engine.lanes.knowledge import Knowledge
+from gofish_sim.engine.lanes.program import call, cell, counting, when, while_some
+from gofish_sim.engine.lanes.state import NOBODY, State, total
+from gofish_sim.engine.lanes.vectors import BOOL, SHORT, Value, constant, count, maximum, minimum, where
+from gofish_sim.game.state import EMPTY_HAND, EMPTY_POND, MEASURES, NO_ASKS, PLAYING, STALLED
+
+_UNROLLED = 8
+
+
+class Loop:
+    def __init__(self, state: State, tracks: int) -> None:
+        self.state, self.rules, self.knowledge = state, state.rules, Knowledge(state, tracks)
+        self.measures = tracks & MEASURES
+
+    def deal(self) -> None:
+        """Each seat gets all its cards before the next, from where they would have been dealt, so books come in order."""
+        state, rules = self.state, self.rules
+        with counting(state.players) as seat:
+            who = seat.to(SHORT)
+            with counting(rules.hand_size) as n:
+                self._receive(who, 1 << state.deck[n * state.players + seat].get().to(SHORT), constant(1))
+            self.knowledge.dealt(who)
+        state.pond_size.set(rules.deck_size - rules.hand_size * state.players)
+        self._find_top_card()
+        with when(rules.refill_at_once), counting(state.players) as seat:
+            self._refill(seat.to(SHORT))
+
+    def ask(self, me: Value, target: Value, bit: Value) -> None:
+        state, rules, asks, rank = self.state, self.rules, me != NOBODY, count(bit - 1)
+        state.asks.set(state.asks.get() + asks)
+        state.turns.set(state.turns.get() + (asks & (state.again.get() == 0)))
+        held = state.hands[target, bit]
+        given = where(asks, minimum(held, where(rules.hand_over_all, rules.copies, 1)), 0)
+        if self.measures:
+            self._measure_ask(me, given)
+        state.hands[target, bit] = held - given
+        state.hand_sizes[target] -= given
+        self.knowledge.asked(me, target, bit, rank, given)
+        fishes = asks & (given == 0) & (state.pond_size.get() > 0)
+        card = where(fishes, self._draw(fishes), bit)
+        lucky = rules.lucky_draw & fishes & (card == bit)
+        self.knowledge.fished(where(fishes, me, NOBODY), bit, rank, lucky)
+        layer = self._receive(me, card, given + fishes)
+        self.knowledge.booked(layer, card, count(card - 1), fishes & ~lucky)
+        again = rules.hit_continues & (given > 0) | lucky
+        state.again.set(again)
+        state.asker.set(
+            where(again | ~asks, state.asker.get(), where(rules.asked_goes_next, target, self._left_of(me)))
+        )
+        self._find_top_card()
+        with when(rules.refill_at_once & self._can_refill() & (self._holders() < state.players)):
+            self._refill(me)
+            self._refill(target)
+
+    def end_or_find_asker(self, moved: Value) -> None:
+        state, rules = self.state, self.rules
+        is_short, stalled = self._holders() < state.players, state.asks.get() == rules.max_asks
+        is_dry = rules.ends_on_empty_pond & (state.pond_size.get() == 0)
+        ending = where(is_dry, EMPTY_POND, where(stalled, STALLED, PLAYING))
+        ending = where(is_short, where(rules.ends_on_empty_hand, EMPTY_HAND, PLAYING), ending)
+        state.ending.set(where(moved, ending, state.ending.get()))
+        looking = cell(moved & is_short & ~rules.ends_on_empty_hand, BOOL)
+        with while_some(looking.get) as on:
+            ending = where((self._holders() < 2) & ~self._can_refill(), NO_ASKS, where(stalled, STALLED, PLAYING))
+            state.ending.set(where(on, ending, state.ending.get()))
+            me = where(on & (ending == PLAYING), state.asker.get(), NOBODY)
+            self._refill(me)
+            passes = (me != NOBODY) & ((state.hand_sizes[me] == 0) | (self._holders() < 2))
+            state.asker.set(where(passes, self._left_of(me), state.asker.get()))
+            state.again.set(where(passes, 0, state.again.get()))
+            looking.set(passes)
+
+    def refill(self) -> None:
+        """The body of the function that `_refill` calls."""
+        state = self.state
+        with while_some(lambda: self._needs_cards(state.refilling.get())) as on:
+            who, left = where(on, state.refilling.get(), NOBODY), cell(self.rules.refill, SHORT, varies=False)
+            with while_some(lambda: on & (left.get() > 0) & (state.pond_size.get() > 0)) as draws:
+                self._receive(where(draws, who, NOBODY), self._draw(draws), constant(1))
+                self._find_top_card()
+                left.set(left.get() - 1)
+            self.knowledge.dealt(who)
+            state.last_seen[who] = state.asks.get()
+
+    def _refill(self, who: Value) -> None:
+        with when(self._needs_cards(who)):
+            self.state.refilling.set(who)
+            call("@refill", self.state.memory, self.state.game)
+
+    def _needs_cards(self, who: Value) -> Value:
+        return (who != NOBODY) & (self.state.hand_sizes[who] == 0) & self._can_refill()
+
+    def _can_refill(self) -> Value:
+        return (self.state.pond_size.get() > 0) & (self.rules.refill > 0)
+
+    def _holders(self) -> Value:
+        return total([(size > 0).to(SHORT) for size in self.state.hand_sizes.all()])
+
+    def _left_of(self, seat: Value) -> Value:
+        return where(seat == self.state.players - 1, 0, seat + 1)
+
+    def _draw(self, on: Value) -> Value:
+        """Take the top card. `_find_top_card` must follow."""
+        state = self.state
+        state.pond_size.set(state.pond_size.get() - on)
+        return 1 << (state.top_card.get() & 15).to(SHORT)
+
+    def _find_top_card(self) -> None:
+        """Lane by lane, which is quicker than the processor's own gather."""
+        state, width = self.state, self.state.shape.width
+        state.top_place.set((self.rules.deck_size - state.pond_size.get()) * width + state.lane_numbers.get())
+        with counting(width, _UNROLLED) as first:
+            for lane in (first + n for n in range(_UNROLLED)):
+                state.top_card.lane(lane).set(state.deck.lane(state.top_place.lane(lane).get()).get())
+
+    def _receive(self, who: Value, bit: Value, cards: Value) -> Value:
+        """Put cards in a hand and lay down the book that they finish. Return who laid one."""
+        state, size = self.state, self.rules.book_size
+        held = state.hands[who, bit] + cards
+        is_book = (held >= size) & (who != NOBODY)
+        laid, layer = where(is_book, size, 0), where(is_book, who, NOBODY)
+        state.hands[who, bit] = held - laid
+        state.hand_sizes[who] += cards - laid
+        rank = where(is_book, bit, 0)
+        for ranks in state.laid:
+            before = ranks.get()
+            ranks.set(before | rank)
+            rank &= before
+        books, most = state.books[who], state.most_books.get()
+        state.deficits[layer] = maximum(state.deficits[who], most - books)
+        state.books[who] = books + is_book
+        state.most_books.set(maximum(most, books + is_book))
+        return layer
+
+    def _measure_ask(self, me: Value, given: Value) -> None:
+        state, asks = self.state, me != NOBODY
+        state.hits.set(state.hits.get() + (given > 0))
+        state.choices.set(state.choices.get() + where(asks, (self._holders() - 1) * count(state.askable_ranks(me)), 0))
+        for size, seen in zip(state.hand_sizes.all(), state.last_seen.places, strict=True):
+            seen.set(where(size > 0, state.asks.get(), seen.get()))

@@ -1,0 +1,88 @@
+"""Turning a program's text into machine code for this processor, and keeping that in the compile cache."""
+
+import contextlib
+import functools
+import hashlib
+import os
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import llvmlite.binding as llvm
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
+
+from gofish_sim.native.cache import cache_folder
+
+_loaded: dict[str, tuple[int, Any]] = {}  # an address, and what keeps the code there
+
+
+@functools.cache
+def processor() -> tuple[str, str, str]:
+    """The triple, name and features that Numba compiles for, which NUMBA_CPU_NAME and NUMBA_CPU_FEATURES can change."""
+    triple, name, features = cpu_target.target_context.codegen().magic_tuple()
+    return triple, name, features
+
+
+def natural_width() -> int:
+    """How many 16-bit numbers fill two of the processor's vectors."""
+    features = processor()[2].split(",")
+    return 64 if "+avx512bw" in features else 32 if "+avx2" in features else 16
+
+
+def stored(key: object) -> int | None:
+    """The address of the program that was compiled under this key, in this process or an earlier one."""
+    name = _name(key)
+    if name not in _loaded and (path := _path(name)):
+        with contextlib.suppress(OSError):
+            data = path.read_bytes()
+            if hashlib.sha256(data[32:]).digest() == data[:32]:
+                _load(name, data[32:])
+    return _loaded[name][0] if name in _loaded else None
+
+
+def compile_program(key: object, parts: Iterable[str]) -> int:
+    """Compile a program's functions and declarations, and return the address of its `entry`."""
+    name, machine = _name(key), _machine()
+    with global_compiler_lock:
+        module = llvm.parse_assembly("\n".join(dict.fromkeys(parts)), llvm.create_context())
+        module.triple, module.data_layout = processor()[0], str(machine.target_data)
+        module.verify()
+        tuning = llvm.create_pipeline_tuning_options(speed_level=1)
+        tuning.loop_unrolling = tuning.loop_vectorization = tuning.slp_vectorization = False
+        passes = llvm.create_pass_builder(machine, tuning)
+        passes.getModulePassManager().run(module, passes)
+        code = machine.emit_object(module)
+    if path := _path(name):
+        with contextlib.suppress(OSError):
+            path.parent.mkdir(exist_ok=True)
+            with tempfile.NamedTemporaryFile(dir=path.parent, prefix=f"{path.name}.", delete=False) as file:
+                file.write(hashlib.sha256(code).digest() + code)
+            os.replace(file.name, path)
+    return _load(name, code)
+
+
+def _load(name: str, code: bytes) -> int:
+    with global_compiler_lock:
+        if name not in _loaded:
+            engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
+            engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+            engine.finalize_object()
+            _loaded[name] = engine.get_function_address("entry"), engine
+    return _loaded[name][0]
+
+
+def _machine() -> Any:
+    triple, name, features = processor()
+    return llvm.Target.from_triple(triple).create_target_machine(name, features, opt=2, jit=True)
+
+
+def _name(key: object) -> str:
+    return hashlib.sha256(repr((key, processor())).encode()).hexdigest()[:24]
+
+
+def _path(name: str) -> Path | None:
+    """It is named as a compiled strategy is, and so is tidied away with those."""
+    folder = cache_folder()
+    return folder / "lanes" / f"lanes.strategy_{name}" if folder else None

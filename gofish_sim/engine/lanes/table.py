@@ -1,0 +1,116 @@
+"""Lanes for one kind of table: their programs, and playing a `Table`'s games with them before the ordinary loop does."""
+
+import ctypes
+import functools
+import operator
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gofish_sim.engine.batch import LINEUP
+from gofish_sim.engine.lanes import machine
+from gofish_sim.engine.lanes.batch import Order, engine_text
+from gofish_sim.engine.lanes.flow import NotInLanes
+from gofish_sim.engine.lanes.state import Shape
+from gofish_sim.engine.lanes.strategies import strategy_text
+from gofish_sim.engine.player import Player
+from gofish_sim.engine.rows import ENDING
+from gofish_sim.engine.schedule import MAX_ROUND
+from gofish_sim.engine.setup import Setup
+from gofish_sim.engine.table import Table
+from gofish_sim.engine.tournament import Tournament
+from gofish_sim.game.state import COUNTS, KNOWLEDGE, MEASURES, PLAYING
+from gofish_sim.players.compiler import strategy_reach
+
+_Entry = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p)
+
+
+@dataclass(frozen=True)
+class Program:
+    key: object
+    write: Callable[[], list[str]]
+
+    @functools.cached_property
+    def text(self) -> list[str]:
+        return self.write()
+
+    @property
+    def refusal(self) -> str | None:
+        """Why there can be no such program. Writing it is how to find out."""
+        try:
+            return None if machine.stored(self.key) or self.text else ""
+        except NotInLanes as error:
+            return str(error)
+
+    def address(self) -> int:
+        return machine.stored(self.key) or machine.compile_program(self.key, self.text)
+
+
+def shape_of(tournament: Tournament, width: int = 0) -> Shape:
+    return Shape(width or machine.natural_width(), tournament.players, 4 if tournament.rules.copies <= 4 else 8)
+
+
+def strategy_program(shape: Shape, player: Player) -> Program:
+    def write() -> list[str]:
+        reach = strategy_reach(player.entrant.strategy)
+        if not player.code:
+            raise NotInLanes("it is plain Python")
+        if not reach.understood or reach.fingerprint != player.code.fingerprint:
+            raise NotInLanes("it uses an object from outside its functions")
+        return strategy_text(shape, reach, player.mind.dtype)
+
+    return Program((shape, player.code and player.code.fingerprint), write)
+
+
+class Lanes:
+    """They play the games in which every seat has one of their `strategies`."""
+
+    def __init__(self, tournament: Tournament, players: Sequence[Player], width: int = 0) -> None:
+        self.shape, self.measures = shape_of(tournament, width), MEASURES if tournament.measures else 0
+        self.fewest_games = self.shape.width * len(players)  # or a block would call many strategies
+        self.strategies = {n: strategy_program(self.shape, each) for n, each in enumerate(players) if each.code}
+        self.needs = {n: each.code.needs & (KNOWLEDGE | COUNTS) for n, each in enumerate(players) if each.code}
+
+    @property
+    def engine(self) -> Program:
+        tracks = functools.reduce(operator.or_, map(self.needs.__getitem__, self.strategies), self.measures)
+        return Program((self.shape, tracks), functools.partial(engine_text, self.shape, tracks))
+
+    @property
+    def missing(self) -> int:
+        """How many programs are not compiled yet."""
+        return len({each.key for each in (self.engine, *self.strategies.values()) if not machine.stored(each.key)})
+
+    def compile(self, setup: Setup) -> bool:
+        """Leave out the strategies that lanes cannot run, and say whether any table is left."""
+        self.strategies = {n: each for n, each in self.strategies.items() if not each.refusal}
+        if not len(self._games(setup, 0, MAX_ROUND)):
+            return False
+        self.addresses = {n: each.address() for n, each in self.strategies.items()}
+        self.entry = _Entry(self.engine.address())
+        return True
+
+    def play(self, table: Table) -> None:
+        """Fill in the rows of the games that lanes can play, and mark the rest as unplayed."""
+        games, width = self._games(table.setup, table.start, len(table.rows)), self.shape.width
+        if len(games) < len(table.rows):
+            table.rows[:, ENDING] = PLAYING
+        table.batch.partly_played = True
+        games = np.append(games, games[-1:].repeat(-len(games) % width))
+        entrants = np.zeros((len(table.players), 2), np.int64)
+        for entrant, address in self.addresses.items():
+            entrants[entrant] = address, table.players[entrant].mind.ctypes.data
+        memory = np.empty(self.shape.state_bytes(table.game.max_asks) + 64, np.uint8)
+        order = Order(games.ctypes.data, len(games), entrants.ctypes.data)
+        aligned = memory.ctypes.data + -memory.ctypes.data % 64
+        self.entry(aligned, ctypes.addressof(table.batch), ctypes.addressof(order))
+
+    def _games(self, setup: Setup, start: int, games: int) -> NDArray[np.int64]:
+        """Their places in the table's rows. Games of one lineup come together, so that a block calls few strategies."""
+        plan = setup.schedule.plan(start, start + games)
+        lineups = np.roll(plan.rows[:, LINEUP:], -plan.place, axis=0)[:games]
+        firsts = np.flatnonzero(np.isin(lineups, list(self.strategies)).all(axis=1))
+        places = (firsts[:, None] + np.arange(0, games, len(plan.rows))).ravel()
+        return np.asarray(places[places < games], np.int64)
