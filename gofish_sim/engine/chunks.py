@@ -31,6 +31,5 @@ def play_chunk(
     chunk = play_table(table, keep_rows, timeout, LONGEST_CHUNK_SECONDS, cancelled)
     if isinstance(chunk, Chunk):
         chunk = replace(chunk, seconds=chunk.seconds + in_lanes)
-        if not chunk.faults:
-            path.learn(start, table.rows[: chunk.stop - start], chunk.seconds)
+        path.learn(start, table.rows[: chunk.stop - start], chunk.seconds)
     return chunk

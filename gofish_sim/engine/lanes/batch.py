@@ -1,4 +1,4 @@
-"""`engine/batch.py` and `engine/rows.py` in lanes: play some of a batch's games, a block at a time, and write their rows."""
+"""`engine/batch.py` and `engine/rows.py` in lanes: play games, a block at a time, and write their rows."""
 
 import ctypes
 from ctypes import c_int64

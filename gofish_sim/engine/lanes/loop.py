@@ -15,7 +15,7 @@ class Loop:
         self.measures = tracks & MEASURES
 
     def deal(self) -> None:
-        """Each seat gets all its cards before the next, from where they would have been dealt, so books come in order."""
+        """Seat by seat, each taking the cards that it would have been dealt, so that books are laid in order."""
         state, rules = self.state, self.rules
         with counting(state.players) as seat:
             who = seat.to(SHORT)

@@ -1,4 +1,4 @@
-"""Lanes for one kind of table: their programs, and playing a `Table`'s games with them before the ordinary loop does."""
+"""Lanes for one kind of table: their programs, and playing a `Table`'s games ahead of the ordinary loop."""
 
 import ctypes
 import functools

@@ -24,7 +24,7 @@ def with_effect(scoring: Scoring, start: Entrant, tunables: list[Tunable], seed:
     """The tunables that change some game when moved_to far either way. The others would only drift."""
     settings = [start, *(moved_to(start, [tunable], [position]) for tunable in tunables for position in (-3, 3))]
     rounds = min(PROBE_ROUNDS, max(1, budget // (10 * len(settings) * scoring.games_per_round)))
-    scoring.progress.begin("Probing", rounds * scoring.games_per_round * len(settings))
+    scoring.begin("Probing", rounds * scoring.games_per_round * len(settings))
     games = [rows.tobytes() for rows in scoring.rows(settings, seed_for(seed, -1), rounds)]
     size = len(scoring.tables)
     return [
@@ -62,7 +62,7 @@ class Search:
 
     def run(self, step: float) -> dict[str, Any]:
         """Search, then test the result, and return that part of the summary. Ctrl-C names the best setting so far."""
-        self.scoring.progress.begin("Tuning", self.games)
+        self.scoring.begin("Tuning", self.games)
         try:
             curve = list(self._generations(step))
             fresh = seed_for(self.seed, self.generations)

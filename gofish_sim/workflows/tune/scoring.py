@@ -10,8 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gofish_sim.engine.chunks import play_chunk
-from gofish_sim.engine.player import prepare
-from gofish_sim.engine.rows import SEATS, WINNERS, Rows
+from gofish_sim.engine.lanes.paths import expect
+from gofish_sim.engine.player import prepare, settled
+from gofish_sim.engine.rows import Rows
+from gofish_sim.engine.shares import first_entrants_shares
 from gofish_sim.engine.totals import Chunk
 from gofish_sim.engine.tournament import Tournament
 from gofish_sim.errors import RunError
@@ -26,13 +28,18 @@ class Scoring:
     """Each of `tables` seats the strategy on trial once, as its first entrant."""
 
     def __init__(self, tables: Sequence[Tournament], work: Work) -> None:
-        self.tables, self.work, self.progress = tables, work, work.progress
-        self.players = [prepare(table) for table in tables]
+        self.tables, self.work, self.progress = [settled(table) for table in tables], work, work.progress
+        self.players = [prepare(table) for table in self.tables]
         self.games_per_round = sum(table.players for table in tables)
+
+    def begin(self, what: str, games: int) -> None:
+        """Start a stage of so many games."""
+        self.progress.begin(what, games)
+        expect((table, games * table.players // self.games_per_round) for table in self.tables)
 
     def win_rates(self, settings: Sequence[Entrant], seed: int, rounds: int) -> NDArray[np.float64]:
         """`rates[setting, round]`: the mean win share over one deal at every table."""
-        shares = np.array([_shares(rows, rounds) for rows in self.rows(settings, seed, rounds)])
+        shares = np.array([first_entrants_shares(rows, rounds) for rows in self.rows(settings, seed, rounds)])
         return np.asarray(shares.reshape(len(settings), len(self.tables), rounds).mean(axis=1))
 
     def rows(self, settings: Sequence[Entrant], seed: int, rounds: int) -> Iterator[Rows]:
@@ -43,6 +50,7 @@ class Scoring:
 
         def play(setting: Entrant, number: int) -> Rows:
             table = self.tables[number]
+            setting = replace(setting, compiled=table.entrants[0].compiled)
             table = replace(table, entrants=(setting, *table.entrants[1:]), seed=seed)
             games = rounds * table.players
             if on_threads:
@@ -76,10 +84,3 @@ class Scoring:
 
 def _joined(chunks: Iterable[Chunk]) -> Rows:
     return np.concatenate([chunk.rows for chunk in chunks if chunk.rows is not None])
-
-
-def _shares(rows: Rows, rounds: int) -> NDArray[np.float64]:
-    players = len(rows) // rounds
-    seat = rows[:, SEATS : SEATS + players].argmin(axis=1)
-    shares = (rows[:, WINNERS] >> seat & 1) / np.bitwise_count(rows[:, WINNERS])
-    return np.asarray(shares.reshape(rounds, players).mean(axis=1))
