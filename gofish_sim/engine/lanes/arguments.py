@@ -10,7 +10,7 @@ from gofish_sim.engine.lanes.arithmetic import add, checked, number, subtract, w
 from gofish_sim.engine.lanes.flow import NotInLanes, turn
 from gofish_sim.engine.lanes.program import Place, when
 from gofish_sim.engine.lanes.sequences import Array, array_of, bit_of, items_of
-from gofish_sim.engine.lanes.state import MIND_WORDS, NOBODY, BySeat, State
+from gofish_sim.engine.lanes.state import MIND_WORDS, MOST_BOOKS, NOBODY, BySeat, State
 from gofish_sim.engine.lanes.streams import high_product, next_word
 from gofish_sim.engine.lanes.vectors import BOOL, BYTE, INT, REAL, WORD, Value, constant, pick, where
 from gofish_sim.game.rules import MAX_ASKS, MAX_RANKS
@@ -33,7 +33,10 @@ class View(Argument):
             "asks": state.asks.get().within(0, MAX_ASKS),
             "hand": Array((ranks,), lambda rank: state.hands[self.me, bit_of(rank)].within(0, most - 1)),
             "booked": Array((ranks,), lambda rank: state.booked(bit_of(rank)).within(0, most)),
-            **{name: self._by_seat(getattr(state, name)) for name in ("hand_sizes", "books", "hidden")},
+            "hand_sizes": Array((seats,), lambda seat: state.hand_sizes[seat].within(0, MAX_CARDS)),
+            "hidden": Array((seats,), lambda seat: state.hidden[seat].within(0, MAX_CARDS)),
+            "books": Array((seats,), lambda seat: state.books[seat].within(0, MOST_BOOKS)),
+            "head_start": array_of((state.players,), state.head_start),
             "known": Array((seats, ranks), lambda seat, rank: state.known[seat, bit_of(rank)].within(0, most - 1)),
             "lacks": Array((seats, ranks), lambda seat, rank: state.lacks[seat] & bit_of(rank) != 0),
             "could_be": Array((seats, ranks), self._could_be),
@@ -43,9 +46,6 @@ class View(Argument):
         if name not in self.shown:
             raise NotInLanes(f"uses view.{name}")
         return self.shown[name]
-
-    def _by_seat(self, numbers: BySeat) -> Array:
-        return Array((self.state.rules.players,), lambda seat: numbers[seat].within(0, MAX_CARDS))
 
     def _could_be(self, seat: Value, rank: Value) -> Value:
         by_seat = zip(*(self.state.could_be(n).all() for n in range(MAX_RANKS)), strict=True)

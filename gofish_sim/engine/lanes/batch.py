@@ -62,8 +62,8 @@ def _start_games(state: State, batch: Place, block: Place) -> None:
         for seat, entrant in enumerate(state.entrants.places):
             entrant.lane(lane).set(plan[LINEUP + seat].get())
     key = derive(stream_keys.get(), laps.get())
-    with counting(state.players) as seat:
-        state.streams.places[0][seat].set(derive(key, seat))
+    with counting(state.players) as who:
+        state.streams.places[0][who].set(derive(key, who))
     _shuffle(state, derive(deck_keys.get(), laps.get()))
 
 

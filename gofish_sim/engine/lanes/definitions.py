@@ -34,7 +34,7 @@ def _parsed(text: str) -> tuple[ast.Module, CodeType]:
 def _place(node: Definition) -> tuple[str, int]:
     if isinstance(node, ast.Lambda):
         return "<lambda>", node.lineno
-    return node.name, min(each.lineno for each in (node, *node.decorator_list))
+    return node.name, (node.decorator_list[0] if node.decorator_list else node).lineno
 
 
 def _meaning(code: CodeType) -> Any:

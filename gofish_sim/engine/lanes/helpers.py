@@ -23,7 +23,8 @@ def _asks(view: View, allowed: Callable[[int], Value | int]) -> Asks:
     state, ranks = view.state, view.state.askable_ranks(view.me)
     if state.players == 2:  # the other seat holds cards, or there would be no ask
         return Asks(view.me, (ranks & where(view.me == 0, allowed(1), allowed(0)),))
-    sets = [where(state.hand_sizes[seat] > 0, allowed(seat), 0) for seat in range(state.players)]
+    seats = state.askable_seats(view.me)
+    sets = [where(seats & 1 << seat != 0, allowed(seat), 0) for seat in range(state.players)]
     return Asks(view.me, tuple(ranks & where(view.me <= n, sets[n + 1], sets[n]) for n in range(state.players - 1)))
 
 

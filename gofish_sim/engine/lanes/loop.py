@@ -17,12 +17,16 @@ class Loop:
     def deal(self) -> None:
         """Seat by seat, each taking the cards that it would have been dealt, so that books are laid in order."""
         state, rules = self.state, self.rules
+        dealt = where(rules.deal_all, rules.deck_size, rules.hand_size * state.players)
+        for n, books in enumerate(state.books.places):
+            books.set(state.head_start(n))
+            state.most_books.set(maximum(state.most_books.get(), books.get()))
         with counting(state.players) as seat:
             who = seat.to(SHORT)
-            with counting(rules.hand_size) as n:
-                self._receive(who, 1 << state.deck[n * state.players + seat].get().to(SHORT), constant(1))
+            with counting(dealt - who, state.players) as n:
+                self._receive(who, 1 << state.deck[n + seat].get().to(SHORT), constant(1))
             self.knowledge.dealt(who)
-        state.pond_size.set(rules.deck_size - rules.hand_size * state.players)
+        state.pond_size.set(rules.deck_size - dealt)
         self._find_top_card()
         with when(rules.refill_at_once), counting(state.players) as seat:
             self._refill(seat.to(SHORT))
@@ -44,7 +48,7 @@ class Loop:
         self.knowledge.fished(where(fishes, me, NOBODY), bit, rank, lucky)
         layer = self._receive(me, card, given + fishes)
         self.knowledge.booked(layer, card, count(card - 1), fishes & ~lucky)
-        again = rules.hit_continues & (given > 0) | lucky
+        again = rules.hit_continues & (given > 0) | lucky | rules.book_continues & (layer != NOBODY)
         state.again.set(again)
         state.asker.set(
             where(again | ~asks, state.asker.get(), where(rules.asked_goes_next, target, self._left_of(me)))
@@ -93,7 +97,7 @@ class Loop:
         return (who != NOBODY) & (self.state.hand_sizes[who] == 0) & self._can_refill()
 
     def _can_refill(self) -> Value:
-        return (self.state.pond_size.get() > 0) & (self.rules.refill > 0)
+        return minimum(self.state.pond_size.get(), self.rules.refill) > 0
 
     def _holders(self) -> Value:
         return total([(size > 0).to(SHORT) for size in self.state.hand_sizes.all()])
@@ -137,6 +141,8 @@ class Loop:
     def _measure_ask(self, me: Value, given: Value) -> None:
         state, asks = self.state, me != NOBODY
         state.hits.set(state.hits.get() + (given > 0))
-        state.choices.set(state.choices.get() + where(asks, (self._holders() - 1) * count(state.askable_ranks(me)), 0))
+        state.choices.set(
+            state.choices.get() + where(asks, count(state.askable_seats(me)) * count(state.askable_ranks(me)), 0)
+        )
         for size, seen in zip(state.hand_sizes.all(), state.last_seen.places, strict=True):
             seen.set(where(size > 0, state.asks.get(), seen.get()))

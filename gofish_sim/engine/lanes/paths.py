@@ -24,7 +24,7 @@ if TYPE_CHECKING:  # a short run never imports the rest of this package
 # Lanes play these switches at any value, and every other at its default alone.
 SWITCHES_PLAYED = (
     *("ranks", "copies", "book_size", "hand_size", "must_hold", "hand_over", "hit_continues", "lucky_draw"),
-    *("next_player", "ends", "refill", "refill_when", "winner", "max_asks"),
+    *("next_player", "ends", "refill", "refill_when", "winner", "max_asks", "ask_whom", "book_continues", "head_start"),
 )
 MEASURES_TAKEN = ("hits", "choices", "lead_changes", "trailed_at_half", "sat_out")
 
@@ -129,6 +129,6 @@ def _unplayed(tournament: Tournament) -> str | None:
     """Why lanes play none of a tournament's games, whoever is at the table."""
     for key, switch in SWITCHES.items():
         value = getattr(tournament.rules, key)
-        if (key not in SWITCHES_PLAYED and value != switch.default) or (key == "hand_size" and type(value) is not int):
+        if key not in SWITCHES_PLAYED and value != switch.default:
             return f"lanes do not play {key}={spelled(value)}"
     return None if tournament.measures == MEASURES_TAKEN[: len(tournament.measures)] else "lanes lack a measure"

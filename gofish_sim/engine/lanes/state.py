@@ -15,10 +15,12 @@ from typing import Any
 from gofish_sim.engine.lanes.program import Place, counting
 from gofish_sim.engine.lanes.vectors import BITS, BYTE, INT, SHORT, WORD, Number, Value, constant, pick, where
 from gofish_sim.game.rules import MAX_ASKS, MAX_RANKS
+from gofish_sim.game.seat_values import MAX_HEAD_START
 from gofish_sim.game.state import MAX_CARDS, RULE_FLAGS, RULE_NUMBERS, Game
 
 NOBODY = -1
 DROPPED = -1  # the ending of a game that is left to the ordinary loop
+MOST_BOOKS = MAX_CARDS + MAX_HEAD_START
 MIND_WORDS = 256  # the most numbers that a strategy may change in its mind
 
 
@@ -108,6 +110,15 @@ class State:
     def booked(self, bit: Value) -> Value:
         books = total([(ranks.get() & bit != 0).to(SHORT) for ranks in self.laid])
         return books * self.rules.book_size  # type: ignore[no-any-return]
+
+    def askable_seats(self, me: Value) -> Value:
+        my_seat = pick(me, [1 << seat for seat in range(self.players)])
+        others = seats_where([size > 0 for size in self.hand_sizes.all()]) & ~my_seat
+        onward = where(others > my_seat, others & 0 - my_seat, others)
+        return where(self.rules.ask_left & (self.pond_size.get() > 0), onward & 0 - onward, others)
+
+    def head_start(self, seat: int) -> Value:
+        return self.game.at(Game.head_start.offset, steady=True)[seat].get().within(0, MOST_BOOKS)
 
     def askable_ranks(self, me: Value) -> Value:
         rules = self.rules

@@ -196,10 +196,8 @@ class Call(Expressions):
 
         def tested(flow: Flow, laps: Value) -> Flow:
             turn.get().on, self.names = flow.on, flow.names
-            is_while = isinstance(node, ast.While)
-            return Flow(
-                flow.on & (self.condition(node.test) if is_while else compare(operator.lt, laps, length)), flow.names
-            )
+            more = self.condition(node.test) if isinstance(node, ast.While) else compare(operator.lt, laps, length)
+            return Flow(flow.on & more, flow.names)
 
         def lap(state: tuple[Flow, Value, Exits]) -> tuple[Flow, Value, Exits]:
             flow, laps, returned = state
