@@ -15,6 +15,7 @@ MISSED_SURE, HOPELESS, EARLY_SURE, WEAK_GUESS, NEEDLESS_REVEAL, ENDING_BEHIND = 
 WEAK = 2 / 3  # of the best guess's promise
 
 
+@outlined
 def habits_of(view: View, target: int, rank: int, suit: int) -> int:
     """The set of habits that an ask shows. An illegal one shows none."""
     if not is_legal(game_of(view), target, rank, suit):

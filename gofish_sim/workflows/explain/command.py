@@ -22,12 +22,12 @@ from gofish_sim.shell import command_line
 from gofish_sim.workers.isolated import IsolatedWorker, WorkerLost
 from gofish_sim.workers.pool import Work
 from gofish_sim.workflows.check.safe_loading import SafeLoader
-from gofish_sim.workflows.explain.coaching import judge
+from gofish_sim.workflows.explain.coached import machine_code
 from gofish_sim.workflows.explain.measuring import MOST_GAMES, measured
 from gofish_sim.workflows.explain.results import Explanation, ExplanationManifest
 from gofish_sim.workflows.job import Job
 
-DEFAULT_OPPONENT, DEFAULT_COACH = "counting", "expert"
+DEFAULT_OPPONENT, DEFAULT_COACH = "counting", "champion"
 MOST_WORKERS = 8  # more would take longer to start than they save
 
 
@@ -66,7 +66,7 @@ def explain(
         if not (bots or unloaded):
             raise InputError("Name a strategy to explain.")
         models, workers = list(map(settled, models)), [loader.worker]
-        off_main_thread(judge)
+        off_main_thread(machine_code)
         for _ in range(min(work.jobs, MOST_WORKERS) - 1):
             workers.append(IsolatedWorker(work.timeout))
             stack.callback(workers[-1].close, kill=True)

@@ -3,24 +3,28 @@
 import math
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
 import joblib
 import numpy as np
+from numpy.typing import NDArray
 
 from gofish_sim.analysis.habits import HABITS
-from gofish_sim.analysis.intervals import sample_mean
+from gofish_sim.analysis.intervals import Estimate, sample_mean
 from gofish_sim.analysis.summary import named
 from gofish_sim.engine.tournament import Tournament
 from gofish_sim.workers.isolated import IsolatedWorker
 from gofish_sim.workers.packing import packed
 from gofish_sim.workers.pool import Work
-from gofish_sim.workflows.explain.coaching import BOT, Lesson, how_they_play, lesson
+from gofish_sim.workflows.explain.coached import BOT, OPPONENT
+from gofish_sim.workflows.explain.coaching import Lesson, clearest_example, how_they_play, lesson
+from gofish_sim.workflows.explain.positions import Position
 
 SECONDS = 10.0  # of play for each bot; starting and drawing take about five more
 STEP_SECONDS = 1.0
-FEWEST_ROUNDS, MOST_GAMES = 10, 1_000_000
+FEWEST_ROUNDS, MOST_GAMES = 10, 300_000
+EXAMPLES = 12  # games to choose each habit's example from
 
 
 def measured(
@@ -32,27 +36,38 @@ def measured(
     for note in bot.notes:
         work.progress.warn(note)
     most = math.ceil((games or MOST_GAMES) / per_round)
-    steps = list(_lessons(list(map(packed, tables)), most, math.inf if games else SECONDS, workers, work))
-    shares, coach_shares, gains = (
-        np.concatenate([np.mean([getattr(each, name) for each in step], axis=0) for step in steps])
-        for name in ("shares", "coach_shares", "gains")
+    data = list(map(packed, tables))
+    steps = list(_lessons(data, tables[0].players, most, math.inf if games else SECONDS, workers, work))
+    shares, coach_shares, gains, moments, coach_moments = (  # [table, game, ...]
+        np.concatenate([[getattr(each, part.name) for each in step] for step in steps], axis=1)
+        for part in fields(Lesson)
     )
-    played, lessons = len(shares) * per_round, [each for step in steps for each in step]
+
+    def estimate(values: NDArray[np.float64], least: float) -> Estimate:
+        return sample_mean(values.reshape(len(tables), -1, tables[0].players).mean(axis=(0, 2)), least, 1)
+
+    def example(habit: int) -> Position | None:
+        table = int(gains[..., habit].mean(axis=1).argmax())
+        shown = np.flatnonzero(moments[table, :, habit])
+        best = shown[np.argsort(-gains[table, shown, habit], kind="stable")[:EXAMPLES]].tolist()
+        position = workers[0].call(clearest_example, data[table], habit, best, work.timeout)
+        return position and position | {"against": tables[table].entrants[OPPONENT].spec}
+
     habits = [
         {
             "name": name,
-            "per_game": float(sum(each.moments[n] for each in lessons) / played),
-            "coach_per_game": float(sum(each.coach_moments[n] for each in lessons) / played),
-            **named("cost", sample_mean(gains[:, n], -1, 1)),
-            "example": _best_example(tables, steps, n),
+            "per_game": float(moments[..., n].mean()),
+            "coach_per_game": float(coach_moments[..., n].mean()),
+            **named("cost", estimate(gains[..., n], -1)),
+            "example": example(n) if gains[..., n].any() else None,
         }
         for n, name in enumerate(HABITS)
     ]
     return {
         "name": bot.label,
-        "games": played,
-        **named("win_rate", sample_mean(shares, 0, 1)),
-        **named("coach_win_rate", sample_mean(coach_shares, 0, 1)),
+        "games": shares.size,
+        **named("win_rate", estimate(shares, 0)),
+        **named("coach_win_rate", estimate(coach_shares, 0)),
         "habits": sorted(habits, key=lambda habit: -habit["cost"]),
         "notes": list(bot.notes),
         "error": None,
@@ -65,13 +80,14 @@ def _settled(table: Tournament, worker: IsolatedWorker, timeout: float) -> Tourn
 
 
 def _lessons(
-    tables: Sequence[bytes], most: int, seconds: float, workers: Sequence[IsolatedWorker], work: Work
+    tables: Sequence[bytes], players: int, most: int, seconds: float, workers: Sequence[IsolatedWorker], work: Work
 ) -> Iterator[list[Lesson]]:
     """Each table's lesson from consecutive rounds. Only the clock ends it early, so the intervals stay valid."""
 
     def taught(worker: IsolatedWorker, rounds: range) -> list[Lesson] | Exception:
         try:
-            return [worker.call(lesson, table, rounds, work.timeout) for table in tables]
+            games = range(rounds.start * players, rounds.stop * players)
+            return [worker.call(lesson, table, games, work.timeout) for table in tables]
         except Exception as error:  # raised below, so that the earliest is the one reported
             return error
 
@@ -88,9 +104,3 @@ def _lessons(
         took = time.monotonic() - began
         spent += took * (done > 0)  # the first step starts the workers
         done, size = spans[-1].stop, max(1, min(8 * size, int(size * STEP_SECONDS / took)))
-
-
-def _best_example(tables: Sequence[Tournament], steps: Sequence[Sequence[Lesson]], habit: int) -> dict[str, Any] | None:
-    found = [(each.examples[habit], n) for step in steps for n, each in enumerate(step)]
-    example, table = max(((each, n) for each, n in found if each), default=(None, 0))
-    return example.position | {"against": tables[table].entrants[1].spec} if example else None

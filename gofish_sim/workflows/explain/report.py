@@ -77,7 +77,13 @@ def page(summary: Summary) -> list[Block]:
     if bot["error"]:
         return [Heading(f"{_name(bot)} could not play"), finding, Excerpt(bot["error"])]
     chart = Chart("habits", "What each habit costs, with its 95% interval.", functools.partial(_chart, bot))
-    blocks = [Heading(f"Where {_name(bot)} loses games"), _conditions(summary, bot), finding, chart, _table(bot)]
+    blocks: list[Block] = [
+        Heading(f"Where {_name(bot)} loses games"),
+        _conditions(summary, bot),
+        finding,
+        chart,
+        _table(bot),
+    ]
     for habit in _costly(bot):
         words = WORDING[habit["name"]]
         often = (
@@ -168,7 +174,7 @@ def _advice(summary: Summary, habit: Habit) -> Iterator[Block]:
     names_no_suit = example and example["asked"]["suit"] is None and example["better"]["suit"] is not None
     yield Paragraph(f"Advice: {WORDING[habit['name']].advice} {SUITS if names_no_suit else ''}".strip())
     if example:
-        yield from in_words(example, _coach(summary), summary["rules"]["copies"])
+        yield from in_words(example, _coach(summary))
 
 
 def _finding(summary: Summary, bot: Bot) -> str:
