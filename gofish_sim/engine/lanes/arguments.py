@@ -13,7 +13,7 @@ from gofish_sim.engine.lanes.sequences import Array, array_of, bit_of, items_of
 from gofish_sim.engine.lanes.state import MIND_WORDS, MOST_BOOKS, NOBODY, BySeat, State
 from gofish_sim.engine.lanes.streams import high_product, next_word
 from gofish_sim.engine.lanes.vectors import BOOL, BYTE, INT, REAL, WORD, Value, constant, pick, where
-from gofish_sim.game.rules import MAX_ASKS, MAX_RANKS
+from gofish_sim.game.rules import MAX_ASKS
 from gofish_sim.game.state import MAX_CARDS, RULE_FLAGS, RULE_NUMBERS
 
 
@@ -48,8 +48,7 @@ class View(Argument):
         return self.shown[name]
 
     def _could_be(self, seat: Value, rank: Value) -> Value:
-        by_seat = zip(*(self.state.could_be(n).all() for n in range(MAX_RANKS)), strict=True)
-        return pick(seat, [pick(rank.to(BYTE), by_rank).within(0, MAX_CARDS) for by_rank in by_seat])
+        return pick(seat, self.state.could_be_of(bit_of(rank))).within(0, MAX_CARDS)
 
 
 class Mind(Argument):

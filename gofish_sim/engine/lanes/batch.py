@@ -6,22 +6,21 @@ from ctypes import c_int64
 from gofish_sim.engine import rows as column
 from gofish_sim.engine.batch import DECK_KEY, LINEUP, STREAM_KEY, Batch
 from gofish_sim.engine.lanes.loop import Loop
-from gofish_sim.engine.lanes.program import Place, call, cell, counting, function_text, when, while_some
+from gofish_sim.engine.lanes.program import Place, call, cell, counting, each_lane, function_text, when, while_some
 from gofish_sim.engine.lanes.state import NOBODY, Shape, State, field, seats_where
-from gofish_sim.engine.lanes.streams import derive, mix
+from gofish_sim.engine.lanes.streams import derive, high_product, mix
 from gofish_sim.engine.lanes.vectors import (
     BOOL,
     BYTE,
     SHORT,
     WORD,
     Value,
-    emit,
     intrinsic,
     maximum,
     operate,
     where,
 )
-from gofish_sim.game.state import MEASURES, PLAYING, Game
+from gofish_sim.game.state import MAX_CARDS, MEASURES, PLAYING, Game
 from gofish_sim.game.streams import STEP
 
 
@@ -68,24 +67,18 @@ def _start_games(state: State, batch: Place, block: Place) -> None:
 
 
 def _shuffle(state: State, key: Value) -> None:
-    words, width = state.spare_words[0], state.shape.width
+    words, others, width = cell(0, WORD), state.top_place, state.shape.width
     with counting(state.rules.deck_size) as n:
         with when(n & 3 == 0):
             words.set(mix(key + ((n >> 2) + 1) * STEP))
+        size = (n + 1).within(1, MAX_CARDS)
+        others.set(high_product(words.get(), size).to(SHORT) * width + state.lane_numbers.get())
+        words.set(words.get() * (size & 255))
         card, here = state.game.at(n + Game.unshuffled.offset, BYTE).get(), state.deck[n]
-        with counting(width, 4) as first:
-            for lane in (first + each for each in range(4)):
-                high, low = _long_product(words.lane(lane).get(), n + 1)
-                words.lane(lane).set(low)
-                other = state.deck[high].lane(lane)
-                here.lane(lane).set(other.get())
-                other.set(card)
-
-
-def _long_product(a: Value, b: Value) -> tuple[Value, Value]:
-    product = emit(f"mul i128 {emit(f'zext {a} to i128')}, {emit(f'zext {b} to i128')}")
-    high, low = (emit(f"trunc i128 {half} to i64") for half in (emit(f"lshr i128 {product}, 64"), product))
-    return Value(high, WORD), Value(low, WORD)
+        for lane in each_lane():
+            other = state.deck.lane(others.lane(lane).get())
+            here.lane(lane).set(other.get())
+            other.set(card)
 
 
 def _play_games(state: State, tracks: int, entrants: Place) -> None:

@@ -8,12 +8,13 @@ from typing import Any
 
 from gofish_sim.engine.lanes.arguments import Rng, View
 from gofish_sim.engine.lanes.arithmetic import compare, number, whole
-from gofish_sim.engine.lanes.flow import NotInLanes, drop, only, turn
-from gofish_sim.engine.lanes.program import cell, counting, while_some
+from gofish_sim.engine.lanes.flow import NotInLanes, drop, either, only, turn
+from gofish_sim.engine.lanes.program import Place, cell, counting, while_some
 from gofish_sim.engine.lanes.sequences import Asks, in_range, rank_of
 from gofish_sim.engine.lanes.state import total, union
 from gofish_sim.engine.lanes.streams import mix
-from gofish_sim.engine.lanes.vectors import INT, REAL, SHORT, WORD, Value, constant, maximum, pick, where
+from gofish_sim.engine.lanes.vectors import INT, REAL, SHORT, WORD, Value, constant, count, maximum, pick, where
+from gofish_sim.game.rules import MAX_RANKS
 from gofish_sim.game.state import MAX_CARDS, NO_SUIT
 from gofish_sim.players import helpers
 
@@ -47,8 +48,8 @@ def unseen(view: View, rank: Value) -> Value:
 
 
 def _of_others(view: View, name: str, rank: Value) -> Value:
-    by_seat = [view.shown[name].read(constant(seat), rank) for seat in range(view.state.players)]
-    return total([where(view.me == seat, 0, each) for seat, each in enumerate(by_seat)])
+    others = (legal_asks(view).seat(constant(n)) for n in range(view.state.players - 1))
+    return total([view.shown[name].read(seat, rank) for seat in others])
 
 
 def chance(view: View, target: Value, rank: Value, suit: Value | None = None) -> Value:
@@ -64,7 +65,7 @@ def chance(view: View, target: Value, rank: Value, suit: Value | None = None) ->
 def _arrangements(view: View, places: Value, copies: Value, times: Value) -> Value:
     """Two factors fit in 16 bits and four in 32, so at most the last product is rounded."""
     assert MAX_CARDS**2 < 2**15
-    factors = [where(copies > n, maximum(places - n, 0), 1) for n in range(view.state.shape.most_copies)]
+    factors = [where(copies > n, places - n, 1) for n in range(view.state.shape.most_copies)]
     factors[0] *= times
     for kind in (INT, REAL):
         factors = [(a * b).to(kind) for a, b in zip(factors[::2], factors[1::2], strict=True)]
@@ -84,7 +85,8 @@ def best_ask(score: Callable[..., Any], view: View, mind: Any, rng: Rng) -> tupl
             other = step.within(0, len(legal.sets) - 1)
             is_legal = pick(other, legal.sets) & bit != 0
             value = only(is_legal, lambda: number(score(view, mind, legal.seat(other), rank)), skippable=False).to(REAL)
-            is_better, is_best = is_legal & (value > best.get()), is_legal & (value >= best.get())
+            value = where(is_legal, value, math.nan)
+            is_better, is_best = value > best.get(), value >= best.get()
             best.set(where(is_better, value, best.get()))
             for n, ranks in enumerate(tied):
                 ranks.set(where(is_better, 0, ranks.get()) | where(is_best & (other == n), bit, 0))
@@ -94,17 +96,27 @@ def best_ask(score: Callable[..., Any], view: View, mind: Any, rng: Rng) -> tupl
 
 
 def _drawn_by_lot(asks: Asks, luck: Value) -> tuple[Value, Value]:
-    drop(asks.length == 0)
-    target, rank = asks.item(constant(0))
-    best, index = cell(-1, WORD), cell(0, SHORT, varies=False)
-    with while_some(lambda: (asks.length > 1) & (asks.length > index.get())) as on:
-        each_target, each_rank = asks.item(index.get())
-        ask = (each_target * 16 + each_rank).to(WORD)
-        lot = mix(luck + ask) >> 9 << 8 | ask
-        best.set(where(on & (lot > best.get()), lot, best.get()))
-        index.set(index.get() + 1)
-    ask = where(asks.length > 1, best.get().to(SHORT), target * 16 + rank)
-    return (ask >> 4 & 15).within(0, 15), (ask & 15).within(0, 15)
+    """The top 31 bits of the lots nearly always settle it."""
+    drop(union(asks.sets) == 0)
+    left, is_tie = [cell(ranks, SHORT) for ranks in asks.sets], asks.length > 1
+    best, best_lot = cell(_take_first(asks, [cell(ranks, SHORT) for ranks in asks.sets]), SHORT), cell(-1, INT)
+    with while_some(lambda: is_tie & (union([ranks.get() for ranks in left]) != 0)) as on:
+        ask = _take_first(asks, left)
+        lot = (mix(luck + (ask & 255).to(WORD)) >> 33).to(INT)
+        drop(on & (lot == best_lot.get()))
+        best.set(where(on & (lot > best_lot.get()), ask, best.get()))
+        best_lot.set(maximum(lot, best_lot.get()))
+    return (best.get() >> 4).within(0, len(asks.sets)), (best.get() & 15).within(0, MAX_RANKS - 1)
+
+
+def _take_first(asks: Asks, left: list[Place]) -> Value:
+    """Take the first of the asks that are left, as 16 * target + rank."""
+    other, ranks = constant(len(left) - 1), left[-1].get()
+    for n in reversed(range(len(left) - 1)):
+        other, ranks = either(left[n].get() != 0, (constant(n), left[n].get()), (other, ranks))
+    for n, place in enumerate(left):
+        place.set(where(other == n, ranks & ranks - 1, place.get()))
+    return asks.seat(other) * 16 + count(~ranks & ranks - 1)
 
 
 def best_suit(view: View, target: Value, rank: Value, rng: Rng) -> Value:

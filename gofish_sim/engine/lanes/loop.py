@@ -1,12 +1,10 @@
 """`game/loop.py` and `game/cards.py` in lanes: the same rules, with a choice of values in place of each branch."""
 
 from gofish_sim.engine.lanes.knowledge import Knowledge
-from gofish_sim.engine.lanes.program import call, cell, counting, when, while_some
+from gofish_sim.engine.lanes.program import call, cell, counting, each_lane, when, while_some
 from gofish_sim.engine.lanes.state import NOBODY, State, total
 from gofish_sim.engine.lanes.vectors import BOOL, SHORT, Value, constant, count, maximum, minimum, where
 from gofish_sim.game.state import EMPTY_HAND, EMPTY_POND, MEASURES, NO_ASKS, PLAYING, STALLED
-
-_UNROLLED = 8
 
 
 class Loop:
@@ -32,7 +30,7 @@ class Loop:
             self._refill(seat.to(SHORT))
 
     def ask(self, me: Value, target: Value, bit: Value) -> None:
-        state, rules, asks, rank = self.state, self.rules, me != NOBODY, count(bit - 1)
+        state, rules, asks = self.state, self.rules, me != NOBODY
         state.asks.set(state.asks.get() + asks)
         state.turns.set(state.turns.get() + (asks & (state.again.get() == 0)))
         held = state.hands[target, bit]
@@ -41,13 +39,13 @@ class Loop:
             self._measure_ask(me, given)
         state.hands[target, bit] = held - given
         state.hand_sizes[target] -= given
-        self.knowledge.asked(me, target, bit, rank, given)
+        self.knowledge.asked(me, target, bit, given)
         fishes = asks & (given == 0) & (state.pond_size.get() > 0)
         card = where(fishes, self._draw(fishes), bit)
         lucky = rules.lucky_draw & fishes & (card == bit)
-        self.knowledge.fished(where(fishes, me, NOBODY), bit, rank, lucky)
+        self.knowledge.fished(where(fishes, me, NOBODY), bit, lucky)
         layer = self._receive(me, card, given + fishes)
-        self.knowledge.booked(layer, card, count(card - 1), fishes & ~lucky)
+        self.knowledge.booked(layer, card, fishes & ~lucky)
         again = rules.hit_continues & (given > 0) | lucky | rules.book_continues & (layer != NOBODY)
         state.again.set(again)
         state.asker.set(
@@ -115,9 +113,8 @@ class Loop:
         """Lane by lane, which is quicker than the processor's own gather."""
         state, width = self.state, self.state.shape.width
         state.top_place.set((self.rules.deck_size - state.pond_size.get()) * width + state.lane_numbers.get())
-        with counting(width, _UNROLLED) as first:
-            for lane in (first + n for n in range(_UNROLLED)):
-                state.top_card.lane(lane).set(state.deck.lane(state.top_place.lane(lane).get()).get())
+        for lane in each_lane():
+            state.top_card.lane(lane).set(state.deck.lane(state.top_place.lane(lane).get()).get())
 
     def _receive(self, who: Value, bit: Value, cards: Value) -> Value:
         """Put cards in a hand and lay down the book that they finish. Return who laid one."""

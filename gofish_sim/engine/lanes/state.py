@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any
 
-from gofish_sim.engine.lanes.program import Place, counting
+from gofish_sim.engine.lanes.program import Place
 from gofish_sim.engine.lanes.vectors import BITS, BYTE, INT, SHORT, WORD, Number, Value, constant, pick, where
 from gofish_sim.game.rules import MAX_ASKS, MAX_RANKS
 from gofish_sim.game.seat_values import MAX_HEAD_START
@@ -104,8 +104,13 @@ class State:
         first = self._could_be[rank * self.players]
         return BySeat([first[seat] for seat in range(self.players)])
 
-    def each_rank(self) -> Any:
-        return counting(self.rules.ranks)
+    def could_be_of(self, bit: Value) -> list[Value]:
+        """For each seat. Each step halves the ranks that it might be."""
+        by_rank = [self.could_be(rank).all() for rank in range(MAX_RANKS)]
+        for odd_ones in (0xAAAA, 0xCCCC, 0xF0F0, 0xFF00):
+            halve = functools.partial(where, bit & odd_ones != 0)
+            by_rank = [list(map(halve, odd, even)) for odd, even in zip(by_rank[1::2], by_rank[::2], strict=True)]
+        return by_rank[0]
 
     def booked(self, bit: Value) -> Value:
         books = total([(ranks.get() & bit != 0).to(SHORT) for ranks in self.laid])
