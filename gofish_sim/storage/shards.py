@@ -8,6 +8,7 @@ import re
 import time
 import zlib
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -104,7 +105,7 @@ class Shards:
             raise DamagedShard(path)
         return values
 
-    def write(self, columns: list[Rows]) -> None:
+    def write(self, path: Path, columns: list[Rows]) -> None:
         arrays = [
             pa.Array.from_buffers(field.type, len(values), [None, pa.py_buffer(values)])  # pa.array would import pandas
             for field, values in zip(self.schema, columns, strict=True)
@@ -113,7 +114,7 @@ class Shards:
         with pq.ParquetWriter(sink, self.schema, **_PARQUET_OPTIONS) as writer:
             writer.write_table(pa.Table.from_arrays(arrays, schema=self.schema))
             writer.add_key_value_metadata({"run_id": self.manifest.run_id, "checksum": _BLANK_SEAL})
-        write_file(self.path(int(columns[GAME][0])), _sealed(sink.getvalue().to_pybytes()))
+        write_file(path, _sealed(sink.getvalue().to_pybytes()))
 
 
 def _sealed(blank: bytes) -> bytes:
@@ -132,12 +133,15 @@ def _unsealed(path: Path) -> bytes:
 
 
 class Writer:
-    """Fills shards with consecutive rows, starting with `stored`, the rows that the first shard already has."""
+    """Fills shards with consecutive rows, starting with `stored`, the rows that the first shard already has.
+
+    A full shard is written on another thread while the next one fills, since that takes a fifth as long as playing it.
+    """
 
     def __init__(self, store: Shards, stored: Rows) -> None:
-        self.store = store
-        self.columns = [np.empty(SHARD_GAMES, f"i{field.type.bit_width // 8}") for field in store.schema]
-        self.filled = 0
+        self.store, self._thread = store, ThreadPoolExecutor(1)
+        self._writing: Future[None] | None = None
+        self._start_shard()
         self._fill(stored)
         self.saved, self.saved_at = self.filled, time.monotonic()
 
@@ -147,15 +151,31 @@ class Writer:
             self._fill(rows[:room])
             rows = rows[room:]
             if self.filled == SHARD_GAMES:
-                self.save()
-                self.filled = self.saved = 0
+                self._wait()
+                self._writing = self._thread.submit(self.store.write, self._path().absolute(), self.columns)
+                self._start_shard()
+                self.saved_at = time.monotonic()
         if time.monotonic() - self.saved_at > SAVE_SECONDS:
             self.save()
 
     def save(self) -> None:
+        """When this returns, every row so far is on disk."""
+        self._wait()
         if self.filled > self.saved:
-            self.store.write([column[: self.filled] for column in self.columns])
+            self.store.write(self._path(), [column[: self.filled] for column in self.columns])
             self.saved, self.saved_at = self.filled, time.monotonic()
+
+    def _wait(self) -> None:
+        """A failure is raised every time, so that nothing is written after a gap."""
+        if self._writing:
+            self._writing.result()
+
+    def _start_shard(self) -> None:
+        self.filled = self.saved = 0
+        self.columns = [np.empty(SHARD_GAMES, f"i{field.type.bit_width // 8}") for field in self.store.schema]
+
+    def _path(self) -> Path:
+        return self.store.path(int(self.columns[GAME][0]))
 
     def _fill(self, rows: Rows) -> None:
         for place, column in enumerate(self.columns):

@@ -86,14 +86,16 @@ class Path:
         _ahead[outline] -= len(rows)
         if len(rows) < SAMPLE:
             return
-        pace = seconds / max(rows[:SAMPLE, ASKS].mean(), 1) / len(rows)
+        asks = max(float(rows[:SAMPLE, ASKS].mean()), 1.0)
+        pace = seconds / asks / len(rows)
         if self.took_lanes:
             kind.slow_tries[self.setting] += -math.inf if pace < kind.pace else len(rows) >= 4 * SAMPLE
         elif not kind.is_settled and kind.lock.acquire(blocking=False):  # other threads play on while one compiles
             try:
+                is_first = kind.pace == math.inf  # one chunk's time could be an accident
                 kind.spent, kind.pace = kind.spent + seconds, min(kind.pace, pace)
-                left = _ahead[outline] * kind.pace * rows[:SAMPLE, ASKS].mean()
-                self._take_up_lanes(max(left, kind.spent), start, rows[:SAMPLE])
+                if not (is_first or kind.is_settled):
+                    self._take_up_lanes(max(_ahead[outline] * asks * kind.pace, kind.spent), start, rows[:SAMPLE])
             finally:
                 kind.lock.release()
 
