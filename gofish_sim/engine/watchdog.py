@@ -8,6 +8,7 @@ import threading
 import time
 import traceback
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import replace
 
 from gofish_sim.engine.batch import LINEUP, Batch
@@ -22,6 +23,9 @@ from gofish_sim.game.loop import Answer
 from gofish_sim.game.state import Game
 from gofish_sim.players.seeding import lent
 
+COMPILE_SECONDS = 60.0  # allowed on top of a timeout, since a cold process compiles some helpers at their first use
+_COMPILERS = ("numba.", "gofish_sim.native.cache")
+
 
 class _Stuck(Exception):
     pass
@@ -29,7 +33,12 @@ class _Stuck(Exception):
 
 @lent()
 def play_table(
-    table: Table, keep_rows: bool, timeout: float, seconds: float, cancelled: threading.Event | None = None
+    table: Table,
+    keep_rows: bool,
+    timeout: float,
+    seconds: float,
+    cancelled: threading.Event | None = None,
+    on_look: Callable[[bool], None] | None = None,  # told now and then whether the clock is stopped for a compile
 ) -> Chunk | RunError:
     """Play a table's games, starting none after `seconds`.
 
@@ -37,6 +46,7 @@ def play_table(
     only a game that never ends is a failure.
     """
     watch = _Watch(table, timeout, seconds, cancelled or threading.Event())
+    watch.on_look = on_look
     faults: dict[Player, StrategyError] = {}
     try:
         error = off_main_thread(functools.partial(_failure_of, table, faults), watch)
@@ -96,11 +106,20 @@ class _Watch:
         self.began = self.looked = time.perf_counter()
         self.game, self.waited = table.start, 0.0
         self.thread: threading.Thread | None = None
+        self.compiling = 0.0  # seconds
+        self.on_look: Callable[[bool], None] | None = None
 
     def __call__(self, thread: threading.Thread) -> None:
         now, game = time.perf_counter(), self.batch.index
         elapsed = min(now - self.looked, 1.0)  # a longer gap is a suspended process, and no fault of the game's
-        self.waited = self.waited + elapsed if game == self.game and not _in_debugger(thread) else 0.0
+        modules = _modules_at_work(thread)
+        is_compiling = self.compiling < COMPILE_SECONDS and any(each.startswith(_COMPILERS) for each in modules)
+        is_debugging = any(each == "bdb" or "pydevd" in each for each in modules)
+        if is_compiling:
+            self.compiling, elapsed = self.compiling + elapsed, 0.0
+        if self.on_look:
+            self.on_look(is_compiling)
+        self.waited = self.waited + elapsed if game == self.game and not is_debugging else 0.0
         self.looked, self.game, self.thread = now, game, thread
         self.thinking[asker_in(self.table.setup, self.batch, self.table.game)] += elapsed
         if now - self.began > self.seconds:
@@ -114,7 +133,6 @@ class _Watch:
             ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(self.thread.ident), ctypes.py_object(SystemExit))
 
 
-def _in_debugger(thread: threading.Thread) -> bool:
+def _modules_at_work(thread: threading.Thread) -> list[str]:
     frame = sys._current_frames().get(thread.ident or 0)
-    modules = [str(each.f_globals.get("__name__")) for each, _ in traceback.walk_stack(frame)] if frame else []
-    return any(module == "bdb" or "pydevd" in module for module in modules)
+    return [str(each.f_globals.get("__name__")) for each, _ in traceback.walk_stack(frame)] if frame else []

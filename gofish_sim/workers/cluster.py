@@ -17,6 +17,7 @@ import gofish_sim
 from gofish_sim.engine.threads import off_main_thread
 from gofish_sim.engine.totals import Chunk
 from gofish_sim.engine.tournament import Tournament
+from gofish_sim.engine.watchdog import COMPILE_SECONDS
 from gofish_sim.errors import InputError, RunError, quoted
 from gofish_sim.native.cache import source_hash
 from gofish_sim.workers.chunk_queue import ChunkQueue
@@ -24,7 +25,6 @@ from gofish_sim.workers.packing import packed, play_packed_chunk
 
 CONNECT_SECONDS = 10.0
 WAIT_FOR_WORKERS = 30.0
-COMPILE_SECONDS = 60.0  # allowed on top of the timeout, since a worker that has just joined starts cold
 TICK_SECONDS = 0.5
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 OTHER_PYTHON = "has a worker on Python {}, and this is Python {}. Use the same Python on every worker."

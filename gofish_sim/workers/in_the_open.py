@@ -28,6 +28,7 @@ class Trail(ctypes.Structure):
     _fields_ = [
         ("stage", ctypes.c_int64),
         ("entrant", ctypes.c_int64),  # the one that is loading
+        ("is_compiling", ctypes.c_bool),  # in a game, for which the clock stops
         ("batch", Batch),
         ("game", Game),
         ("scratch", Game * SPARES),
@@ -62,7 +63,8 @@ class _Room:
         trail.batch, trail.game = table.batch, table.game
         table.batch, table.game, trail.batch.game = trail.batch, trail.game, ctypes.addressof(trail.game)
         self.table, trail.stage = table, PLAYING
-        outcome = play_table(table, keep_rows, 0, LONGEST_CHUNK_SECONDS)  # the parent keeps the time
+        tell = functools.partial(setattr, trail, "is_compiling")
+        outcome = play_table(table, keep_rows, 0, LONGEST_CHUNK_SECONDS, on_look=tell)  # the parent keeps the time
         self.logs.end_lines()
         trail.stage = IDLE
         return replace(outcome, thinking={}) if isinstance(outcome, Chunk) else outcome

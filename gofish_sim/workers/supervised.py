@@ -13,10 +13,9 @@ from gofish_sim.engine.failures import StrategyError, position
 from gofish_sim.engine.threads import WATCH_SECONDS
 from gofish_sim.engine.totals import Chunk
 from gofish_sim.engine.tournament import Tournament
-from gofish_sim.engine.watchdog import asker_in
+from gofish_sim.engine.watchdog import COMPILE_SECONDS, asker_in
 from gofish_sim.errors import InputError, RunError
 from gofish_sim.workers.chunk_queue import ChunkQueue
-from gofish_sim.workers.cluster import COMPILE_SECONDS
 from gofish_sim.workers.in_the_open import IDLE, PLAYING, Trail, play_in_the_open, trail_in
 from gofish_sim.workers.isolated import IsolatedWorker, WorkerLost
 from gofish_sim.workers.packing import packed
@@ -84,7 +83,7 @@ class _Watch:
     def outcome(self, *task: object) -> Chunk | RunError:
         """A worker that may have died through nobody's fault gets a second try."""
         for is_last_try in (False, True):
-            self.worker.trail.stage = IDLE
+            self.worker.trail.stage, self.worker.trail.is_compiling = IDLE, False
             try:
                 self._look()
                 return self.worker.call(play_in_the_open, *task, watch=self._look)
@@ -102,7 +101,7 @@ class _Watch:
     def _look(self) -> None:
         now, timeout = time.perf_counter(), self.worker.timeout
         elapsed, self.looked = min(now - self.looked, 1.0), now  # a longer gap is a suspended process
-        if self.worker.trail.stage != IDLE:
+        if self.worker.trail.stage != IDLE and not self.worker.trail.is_compiling:
             entrant, game = self._busy()
             if game != self.game:
                 self.game, elapsed = game, min(elapsed, WATCH_SECONDS)

@@ -90,7 +90,7 @@ def test_the_page_has_its_title_its_faults_below_its_results_and_no_path(played)
     page = (home / "out/report.html").read_text()
     assert "<h1>Year &lt;9&gt;</h1>" in page and home.name not in page and str(home.parent) not in page
     assert page.index("Books in a game") < min(map(page.index, ("KeyError", "typo.py", "peeks.py")))
-    assert "class/counts.py" in page and "gofish-sim replay out " in page
+    assert "class/counts.py" in page and "gofish-sim replay &#39;out&#39; " in page
 
 
 def test_forfeits_are_stored_and_replay(played):
@@ -162,6 +162,17 @@ def test_a_slow_entrant_is_named_once_while_it_plays(unscreened, monkeypatch):
     for options in (["--on-fault", "forfeit"], []):
         result = invoke("run", plain("quick"), slow, "--games", 4, "--jobs", 1, "--no-save", *options)
         assert result.stderr.count("is slow") == 1 and f"{slow} is slow" in result.stderr
+
+
+def test_the_time_that_a_helper_takes_to_compile_is_not_held_against_anybody(unscreened):
+    above = """
+        import time, numba.extending
+        def dawdle(): ...
+        numba.extending.overload(dawdle)(lambda: time.sleep(2) or (lambda: 0))
+        helper = njit(lambda: dawdle())
+    """
+    bot = plain("patient", "helper()", above)
+    assert not league([bot, "memory"], games=2, timeout=1).to_dict()["skipped"]
 
 
 def test_nobody_is_named_as_slow_in_an_even_field():
