@@ -13,11 +13,13 @@ if TYPE_CHECKING:
     from gofish_sim.game.view import View
     from gofish_sim.players.helpers import best_ask, best_suit, chance, legal_asks, open_asks, recall, sure_asks, unseen
     from gofish_sim.players.lookahead import rollout, sample_hands
+    from gofish_sim.players.observations import action_mask, ask_of, observation
     from gofish_sim.players.strategy import Mind, bounded, strategy
     from gofish_sim.workflows.check.command import Checkup, check
     from gofish_sim.workflows.check.new import new
     from gofish_sim.workflows.compare.command import compare
     from gofish_sim.workflows.compare.results import Comparison
+    from gofish_sim.workflows.environments.command import env, vector_env
     from gofish_sim.workflows.explain.command import explain
     from gofish_sim.workflows.explain.results import Explanation
     from gofish_sim.workflows.job import Interrupted
@@ -45,6 +47,7 @@ _HOMES = {
     "game.view": "View",
     "players.helpers": "best_ask best_suit chance legal_asks open_asks recall sure_asks unseen",
     "players.lookahead": "rollout sample_hands",
+    "players.observations": "action_mask ask_of observation",
     "players.strategy": "Mind bounded strategy",
     "workflows.explain.command": "explain",
     "workflows.explain.results": "Explanation",
@@ -65,6 +68,7 @@ _HOMES = {
     "workflows.tune.command": "tune",
     "workflows.tune.results": "TuneResults",
     "workflows.play.command": "play",
+    "workflows.environments.command": "env vector_env",
     "workflows.check.new": "new",
     "workflows.check.command": "Checkup check",
 }
