@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Generic, Self, TypeVar
 
+from gofish_sim.engine.lanes.paths import expect
 from gofish_sim.engine.player import settled
 from gofish_sim.engine.totals import Chunk
 from gofish_sim.engine.tournament import Tournament
@@ -76,6 +77,7 @@ class Job(Generic[M]):
 
     def begin(self, manifest: M, parts: Sequence[Part] = ()) -> list[Part]:
         """Take the folder and write its manifest, unless it holds other games. Return the parts, ready to play."""
+        expect((part.tournament, part.games) for part in parts)
         for sentence in idle_switches((part.tournament.rules, part.tournament.players) for part in parts):
             self.work.progress.warn(sentence)
         if not self.folder:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from gofish_sim.engine.lanes.paths import expect
 from gofish_sim.engine.tournament import Tournament, arrange, read_games
 from gofish_sim.errors import InputError, quoted
 from gofish_sim.game.presets import DEFAULT_RULES, RulesSpec
@@ -105,6 +106,7 @@ def _last_look(job: Job[ComparisonManifest], duel: Duel, parts: Sequence[Part]) 
     """Play the runs side by side, up to the final look."""
     latest = None
     job.so_far = lambda: latest and Comparison(latest, job.folder)
+    expect([])  # it may stop at any look
     job.work.progress.begin("Comparing, at most", duel.most_rounds * duel.round_size)
     with contextlib.ExitStack() as stack:
         teams = [job.work, *(stack.enter_context(job.work.beside()) for _ in parts[1:])]
