@@ -1,0 +1,1 @@
+"""For researchers: PettingZoo and Gymnasium environments, and a run's asks as a table."""

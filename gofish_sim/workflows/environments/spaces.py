@@ -1,0 +1,26 @@
+"""What both environments observe, and how they refuse an action."""
+
+import numpy as np
+from gymnasium import spaces
+
+from gofish_sim.engine.failures import as_returned, why_illegal
+from gofish_sim.errors import InputError
+from gofish_sim.game.state import Game
+from gofish_sim.game.view import View
+from gofish_sim.players.observations import action_count, ask_of, feature_limits
+
+
+def observation_space(view: View) -> spaces.Dict:
+    limits = np.array(list(feature_limits(view).values()), np.float32)
+    mask = spaces.Box(0, 1, (action_count(view),), np.int8)
+    return spaces.Dict({"observation": spaces.Box(0, limits, dtype=np.float32), "action_mask": mask})
+
+
+def illegal_action(who: str, game: Game, action: int) -> InputError:
+    view = View(game)
+    if not 0 <= action < action_count(view):
+        return InputError(f"{who} cannot take action {action}: actions are from 0 to {action_count(view) - 1}.")
+    ask = as_returned(*ask_of(view, action))
+    return InputError(
+        f"{who} cannot take action {action}, the ask {ask}: {why_illegal(game, *ask)}. Keep to the action_mask."
+    )

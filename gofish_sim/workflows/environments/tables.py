@@ -1,0 +1,111 @@
+"""Many games in memory, side by side, each with a seat for a learner."""
+
+import collections
+import ctypes
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gofish_sim.engine.batch import LINEUP, Batch
+from gofish_sim.engine.failures import strategy_error, told
+from gofish_sim.engine.player import Player
+from gofish_sim.engine.side_by_side import ANSWERED, LINE, STATE, STAY, Shelf, lines_in_use, log_lines, stepper
+from gofish_sim.engine.table import IllegalAsk, Table
+from gofish_sim.engine.tournament import Tournament
+from gofish_sim.errors import RunError
+from gofish_sim.game.rules import MAX_ASKS
+from gofish_sim.game.state import EVERYTHING, MAX_EVENTS, Game, copy_seen
+from gofish_sim.game.view import View
+from gofish_sim.players.observations import Features, Mask, action_count, feature_count
+from gofish_sim.players.seeding import lent
+
+
+class LearnerTables(Table):
+    """`count` games that take turns at one table, whose entrants are the opponents. The first `step` deals them all."""
+
+    def __init__(self, tournament: Tournament, players: Sequence[Player], count: int) -> None:
+        super().__init__(tournament, players, 0, 1)
+        self.game.tracks |= EVERYTHING
+        self.states = np.zeros(count, STATE)
+        self._widths = feature_count(View(self.game)), action_count(View(self.game))
+        self._entrants = np.vstack([self._entrants, np.zeros_like(self._entrants[0])])  # the learner has no code
+        self._all_seated = collections.defaultdict[int, Any](self._seated.copy)
+        self._wire_batches(count)
+        self._fill_shelf(count)
+
+    def _wire_batches(self, count: int) -> None:
+        keys = np.random.SeedSequence(self.setup.seed).generate_state(count * LINEUP, np.uint64)
+        self._plans = np.pad(keys.reshape(count, LINEUP), [(0, 0), (0, self.setup.players)])
+        self._all_rows = np.zeros((count, *self.rows.shape), np.int64)
+        self._all_minds = np.zeros((count, *self._minds.shape), np.int64)
+        self._batches = batches = np.frombuffer(self.batch, np.dtype(Batch)).repeat(count)
+        batches["entrants"], batches["windows"] = self._entrants.ctypes.data, 0
+        batches["plan"], batches["plan_length"], batches["row"] = _addresses(self._plans), 1, _addresses(self._all_rows)
+        minds = _addresses(self._all_minds.reshape(count * self.setup.players, -1))
+        batches["minds"][:, : self.setup.players] = minds.reshape(count, -1)
+
+    def _fill_shelf(self, count: int) -> None:
+        offsets = lines_in_use(self.game)
+        kept = np.tile(np.frombuffer(self.game, np.uint8)[offsets[:, None] + np.arange(LINE)], (count, 1))
+        logs = np.zeros((log_lines(MAX_EVENTS - MAX_ASKS + self.game.max_asks), count, LINE), np.uint8)
+        self._shelved = {"batches": self._batches, "offsets": offsets, "kept": kept, "logs": logs}
+        addresses = {name: array.ctypes.data for name, array in self._shelved.items()}
+        self._shelf = Shelf(games=count, opponents=len(self.players), lines=len(offsets), **addresses)
+
+    def _blank_arrays(self) -> tuple[Features, Mask]:
+        count = len(self.states)
+        return np.empty((count, self._widths[0]), np.float32), np.empty((count, self._widths[1]), np.int8)
+
+    def step(self) -> tuple[Features, Mask]:
+        """Carry out the orders in `states`, and play each game on until its learner is to ask or it is over."""
+        self._seen = self._blank_arrays()
+        self._step(0, len(self.states))
+        if waiting := np.flatnonzero(self.states["asker"] != self.states["seat"]).tolist():
+            with lent():
+                for number in waiting:
+                    self._play_plain_python(number)
+        return self._seen
+
+    def game_number(self, number: int) -> Game:
+        """Bring one game to the table, until the next is brought."""
+        self._seen = self._blank_arrays()  # the last ones are their receiver's by now
+        self._step(number, number + 1)
+        return self.game
+
+    def _step(self, first: int, stop: int) -> None:
+        step = stepper()
+        try:
+            number = step(ctypes.addressof(self._shelf), first, stop, self.states, *self._seen)
+        except Exception as error:
+            raise self._failure(int(np.argmax(self.states["order"] != STAY)), error) from None
+        if number >= 0:
+            raise self._failure(number, IllegalAsk(*self._batches[["target", "rank", "suit"]][number].item()))
+
+    def _play_plain_python(self, number: int) -> None:
+        self._step(number, number + 1)
+        self._turn_to(number)
+        game, state, batch = self.game, self.states[number], self.batch
+        while state["asker"] != state["seat"]:
+            copy_seen(game, game.asker, self._windows[game.asker])
+            try:
+                batch.target, batch.rank, batch.suit = self.choice()
+            except (Exception, SystemExit) as error:
+                raise self._failure(number, error) from None
+            state["order"] = ANSWERED
+            self._step(number, number + 1)
+
+    def _turn_to(self, number: int) -> None:
+        self.batch = Batch.from_buffer(self._batches, number * self._batches.itemsize)
+        self.rows, self._seated = self._all_rows[number], self._all_seated[number]
+
+    def _failure(self, number: int, error: BaseException) -> RunError:
+        self._turn_to(number)
+        fault = strategy_error(self, error)
+        return RunError(told(f"Environment {number}: {fault.detail}", fault.position, None))
+
+
+def _addresses(array: NDArray[Any]) -> NDArray[np.int64]:
+    """Where each row starts."""
+    return array.ctypes.data + array.strides[0] * np.arange(len(array))
