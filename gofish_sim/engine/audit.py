@@ -25,7 +25,7 @@ from gofish_sim.game.view import View
 from gofish_sim.native.cache import callable_directly
 from gofish_sim.players.answers import NotAnAsk, as_ask
 from gofish_sim.players.compiler import MachineCode, compiled_mind, python_copy
-from gofish_sim.players.diagnosis import CannotCompile, authors_lines, start_of
+from gofish_sim.players.diagnosis import CannotCompile, authors_lines, message_of, start_of
 from gofish_sim.players.entrant import Entrant
 from gofish_sim.players.helpers import legal_asks, sure_asks
 from gofish_sim.players.strategy import Choose, Strategy, python_mind
@@ -145,7 +145,7 @@ def _did(outcome: Outcome) -> str:
     if isinstance(outcome, NotAnAsk):
         return f"returns {outcome}"
     if isinstance(outcome, Exception):
-        return f"raises {type(outcome).__name__} ({textwrap.shorten(str(outcome), 100)})"
+        return f"raises {type(outcome).__name__} ({textwrap.shorten(message_of(outcome), 100)})"
     return f"asks {as_returned(*outcome)}"
 
 

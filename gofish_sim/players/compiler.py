@@ -1,5 +1,6 @@
 """Turning a strategy into machine code that the game loop calls by address."""
 
+import builtins
 import contextlib
 import copy
 from collections.abc import Callable, Iterator, Mapping
@@ -134,7 +135,8 @@ def python_copy(strategy: Strategy) -> Choose:
 def _blank(function: FunctionType) -> FunctionType:
     """A copy of a function that has none of its globals or closure variables yet."""
     cells = tuple(CellType() for _ in function.__closure__ or ())
-    blank = FunctionType(function.__code__, {"__name__": __name__}, None, function.__defaults__, cells)
+    scope = {"__name__": __name__, "__builtins__": builtins}  # NumPy imports through its caller's builtins
+    blank = FunctionType(function.__code__, scope, None, function.__defaults__, cells)
     blank.__kwdefaults__ = function.__kwdefaults__
     return blank
 

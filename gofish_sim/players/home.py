@@ -26,7 +26,7 @@ class Home(importlib.abc.MetaPathFinder):
         self._displaced: dict[str, ModuleType | None] | None = None  # None while it is put away
 
     def __enter__(self) -> None:
-        self._outer_path, self._outer_argv, self._outer_folder = sys.path[:], sys.argv, os.getcwd()
+        self._outer_path, self._outer_argv, self._outer_folder = sys.path[:], sys.argv, _working_folder()
         if self._folder:
             os.chdir(self._folder)
         sys.path[:], sys.argv, self._displaced = self._path, self._argv, {}
@@ -46,10 +46,9 @@ class Home(importlib.abc.MetaPathFinder):
         for name, module in displaced.items():
             sys.modules.pop(name, None)
             sys.modules.update({name: module} if module else {})
-        with contextlib.suppress(FileNotFoundError):  # the folder that it moved to is gone
-            if (folder := os.getcwd()) != self._outer_folder or self._folder:
-                self._folder = folder
-        os.chdir(self._outer_folder)
+        if (folder := _working_folder()) != self._outer_folder or self._folder:
+            self._folder = folder
+            os.chdir(self._outer_folder or os.curdir)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return contextlib.nullcontext, ()  # a function that is sent without its file has no surroundings
@@ -73,6 +72,13 @@ class Home(importlib.abc.MetaPathFinder):
         for name in imported:
             if name.partition(".")[0] in tops | self._modules.keys() and name not in self._modules:
                 self._modules[name] = sys.modules.pop(name)
+
+
+def _working_folder() -> str | None:
+    try:
+        return os.getcwd()
+    except FileNotFoundError:  # it has been removed
+        return None
 
 
 def _found_in(module: ModuleType) -> Path | None:

@@ -4,6 +4,7 @@ A manifest is only data, and may come from anyone. The source in it is never run
 by name, and any other code runs only if the user names it or confirms it.
 """
 
+import contextlib
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -96,8 +97,9 @@ def found_again(
     everyone: Sequence[Stored], seated: Iterable[int], named: Iterable[StrategySpec], confirm: Confirm | None
 ) -> dict[int, Entrant]:
     """An entrant for each seated strategy, by its number, under the stored label and with the stored parameters."""
-    allowed, cast, missing = load_entrants(named), {}, dict[str, Stored]()
-    for number in dict.fromkeys(seated):
+    numbers = list(dict.fromkeys(seated))
+    allowed, cast, missing = _loaded(named, [everyone[n] for n in numbers], everyone), {}, dict[str, Stored]()
+    for number in numbers:
         stored, home = everyone[number], _home(everyone[number])
         entrant = _found(stored, allowed, everyone)
         if not entrant and home not in missing and _is_here(home) and confirm and confirm(_in_full(home)):
@@ -110,6 +112,24 @@ def found_again(
     if missing:
         raise InputError("\n".join(_what_to_pass(stored, allowed) for stored in missing.values()))
     return cast
+
+
+def _loaded(named: Iterable[StrategySpec], seated: Sequence[Stored], everyone: Sequence[Stored]) -> list[Entrant]:
+    """What the user named. Of a folder, files under other names than the seated ones run only if those will not do."""
+    wanted, others, entrants = {os.path.basename(_home(each)) for each in seated}, [], []
+
+    def is_wanted(file: str) -> bool:
+        others.extend([] if os.path.basename(file) in wanted else [file])
+        return file not in others
+
+    for spec in named:
+        is_folder = isinstance(spec, (str, os.PathLike)) and os.path.isdir(spec)
+        entrants += load_entrants([spec], is_wanted) if is_folder else load_entrants([spec])
+    if not all(_found(each, entrants, everyone) for each in seated):
+        for file in others:
+            with contextlib.suppress(InputError):
+                entrants += load_entrants([file])
+    return entrants
 
 
 def has_changed(entrant: Entrant, stored: Stored) -> bool:

@@ -10,7 +10,7 @@ from types import FunctionType
 
 import pytest
 from bots import ANY_ASK, digest, place_of, write_bot
-from commands import invoke
+from commands import invoke, spawn
 from tables import BUILT_INS
 
 import gofish_sim
@@ -151,6 +151,12 @@ def test_an_audit_keeps_to_the_timeout(monkeypatch):
 def test_a_helper_marked_njit_may_still_take_the_mind():
     above = "@njit\ndef score(view, mind, target, rank):\n    return view.hand[rank] * mind.greed"
     assert played(write_bot("bot.py", "return best_ask(score, view, mind, rng)", keywords="greed=1", above=above))[1]
+
+
+def test_numpy_may_import_as_it_is_first_used_in_an_audit():
+    """It imports from C, through the globals of whatever called it."""
+    write_bot("bot.py", "n = view.books.max() + view.hand.sum()" + PICK)
+    assert spawn("run", "bot.py", "--games", 1, "--no-save").returncode == 0
 
 
 def test_bounds_are_checked_whatever_numba_is_told(monkeypatch):

@@ -163,3 +163,12 @@ def test_a_file_finds_itself_as_a_script_does_and_no_classmate_stands_in_for_the
     Path("class/colorsys.py").write_text("raise ValueError")
     load_one("class/ann.py")
     assert "settings" not in sys.modules
+
+
+def test_a_replay_runs_only_the_files_of_a_folder_that_it_needs():
+    gofish_sim.run([plain_bot("class/ann.py", "n = 0"), "random"], games=2, jobs=1, out="out")
+    Path("class/syntax.py").write_text("def bot(:")
+    Path("class/nosy.py").write_text("open('ran', 'w').close()")
+    assert invoke("replay", "out", 1, "--strategy", "class/").exit_code == 0 and not Path("ran").exists()
+    Path("class/ann.py").rename("class/renamed.py")
+    assert invoke("replay", "out", 1, "--strategy", "class/").exit_code == 0

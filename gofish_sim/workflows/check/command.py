@@ -22,7 +22,7 @@ from gofish_sim.reports.rules import rules_name
 from gofish_sim.shell import command_line
 from gofish_sim.workers.pool import Work
 from gofish_sim.workflows.check import report
-from gofish_sim.workflows.check.in_worker import Trial, trials_at
+from gofish_sim.workflows.check.in_worker import Trial, outside_lanes, trials_at
 from gofish_sim.workflows.check.probes import Budget, Probes, failure
 from gofish_sim.workflows.check.report import Finding
 from gofish_sim.workflows.check.safe_loading import SafeLoader
@@ -130,11 +130,13 @@ def _report(label: str, findings: Sequence[Finding]) -> dict[str, Any]:
         "games_per_second": None,
         "ladder": [],
         "notes": [],
+        "path": None,
+        "path_reason": None,
     }
 
 
 def _strength(probes: Probes, budget: Budget) -> dict[str, Any]:
-    """Its win rate alone at a table of each rung, under the first of the rules, and its speed at the lowest rung."""
+    """Its win rate alone at a table of each rung, its speed at the lowest, and its path, under the first rules."""
     rungs, speeds = [], []
     for opponent in LADDER:
         trial = replace(probes.trials[0], opponent=opponent)
@@ -144,4 +146,6 @@ def _strength(probes: Probes, budget: Budget) -> dict[str, Any]:
         conditions = {"opponent": opponent, "rules": rules_name(trial.rules, trial.players), "players": trial.players}
         rungs.append(conditions | {"games": tally.games, **named("win_rate", win_rate(setup, tally, 0))})
         speeds.append(chunk.stop / chunk.seconds)
-    return {"games_per_second": speeds[0], "ladder": rungs}
+    reason = probes.loader.worker.call(outside_lanes, probes.packed, probes.trials[0])
+    path = "scalar" if reason else "lanes"
+    return {"games_per_second": speeds[0], "ladder": rungs, "path": path, "path_reason": reason}

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gofish_sim.engine.failures import as_returned
+from gofish_sim.engine.lanes.paths import why_not_lanes
 from gofish_sim.engine.player import Player, decided, settling
 from gofish_sim.engine.rows import MEASURED
 from gofish_sim.engine.table import Table
@@ -64,6 +65,11 @@ def settle(packed: bytes, trials: Sequence[Trial], timeout: float) -> tuple[bool
             if not (ready := decided(tried, rules, players)).compiled:
                 break
     return bool(Player(ready).entrant.compiled), ready.notes
+
+
+def outside_lanes(packed: bytes, trial: Trial) -> str | None:
+    """Why long runs at a table would not play a strategy in vector lanes, if they would not."""
+    return why_not_lanes(trial.tournament(_player(packed).entrant), _player(packed))
 
 
 def play_trial(packed: bytes, trial: Trial, games: int, timeout: float, seconds: float) -> Chunk:

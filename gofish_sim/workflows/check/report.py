@@ -41,6 +41,7 @@ def _blocks(report: Report) -> Iterator[Block]:
     if speed := report["games_per_second"]:
         two_figures = number(float(f"{speed:.2g}"), int(speed < 10))
         rows.append(["speed", "", f"{two_figures} games a second on one core, against random"])
+        rows.append(["path", "", _path(report["path_reason"])])
     yield Heading(report["name"])
     yield TextTable("", ["Test", "Result", ""], rows, text_columns=3)
     yield from map(Paragraph, report["notes"])
@@ -50,6 +51,10 @@ def _blocks(report: Report) -> Iterator[Block]:
         yield Excerpt(each["detail"] + (f"\nPosition: {each['position']}" if each["position"] else ""))
         if each["command"]:
             yield Command("To reproduce:", each["command"])
+
+
+def _path(reason: str | None) -> str:
+    return f"one game at a time, since {reason}" if reason else "long runs can use vector lanes, many games at once"
 
 
 def _outcome(finding: Mapping[str, Any] | None) -> list[str]:

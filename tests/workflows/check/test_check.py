@@ -60,7 +60,7 @@ def test_a_new_strategy_is_short_commented_and_passes():
     assert result.exit_code == 0
     assert all(
         word in result.stdout
-        for word in (f"{TABLES * 200:,} games at {TABLES} tables", "games a second", "expert", "explain")
+        for word in (f"{TABLES * 200:,} games at {TABLES} tables", "games a second", "expert", "explain", "path")
     )
     assert "passed, and it beats random" in result.stdout
 
