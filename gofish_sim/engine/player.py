@@ -126,8 +126,10 @@ def _require_faithful(entrant: Entrant, rules: Rules, players: int, command: _Co
     verdicts = command.verdicts[strategy] = command.verdicts.get(strategy) or Verdicts(entrant)
 
     def compiles() -> bool:
-        for place in filter(None, map(draws_at, verdicts.reach.functions)):
-            raise CannotCompile(strategy.name, "compiled, random and np.random ignore the seed; use rng.", *place)
+        for name, file, line in filter(None, map(draws_at, verdicts.reach.functions)):
+            raise CannotCompile(
+                strategy.name, f"compiled code cannot use {name} and follow the seed; use rng.", file, line
+            )
         return bool(compile_strategy(strategy))
 
     def plays_the_same() -> bool:

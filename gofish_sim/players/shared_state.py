@@ -57,12 +57,12 @@ def uses_of(strategy: Strategy) -> Uses:
     return uses | (Uses.ANYTHING if waiting else 0) | (Uses.NUMBA if uses and has_jitted else 0)
 
 
-def draws_at(function: FunctionType) -> tuple[str, int] | None:
-    """A line at which a function uses `random` or `numpy.random`."""
-    return next(((function.__code__.co_filename, line) for _, line in _draws(function)), None)
+def draws_at(function: FunctionType) -> tuple[str, str, int] | None:
+    """What a function first uses of `random` or `numpy.random`, and the file and the line."""
+    return next(((name, function.__code__.co_filename, line) for _, name, line in _draws(function)), None)
 
 
-def _draws(function: FunctionType) -> Iterator[tuple[Uses, int]]:
+def _draws(function: FunctionType) -> Iterator[tuple[Uses, str, int]]:
     values = outer_values(function)
     for step, after in itertools.pairwise(_steps(function)):
         if step.opname in ("LOAD_GLOBAL", "LOAD_DEREF"):
@@ -71,7 +71,8 @@ def _draws(function: FunctionType) -> Iterator[tuple[Uses, int]]:
             owner = value.__self__ if isinstance(value, (MethodType, BuiltinMethodType)) else value
             named = owner if isinstance(owner, (ModuleType, FunctionType)) else type(owner)
             if not _is_ours(named) and (uses := _of_library(named)) in (Uses.RANDOM, Uses.NUMPY_RANDOM):
-                yield uses, (step.positions and step.positions.lineno) or 0
+                name = f"{step.argval}.{after.argval}" if isinstance(value, ModuleType) else step.argval
+                yield uses, name, (step.positions and step.positions.lineno) or 0
 
 
 def _steps(function: FunctionType) -> Iterator[dis.Instruction]:
@@ -84,7 +85,7 @@ def _of_code(function: FunctionType) -> Uses:
     imported = {step.argval.partition(".")[0] for step in _steps(function) if step.opname == "IMPORT_NAME"}
     if names & _READING or imported - _HARMLESS or ("random" in names and (imported or "__import__" in names)):
         return Uses.ANYTHING
-    return Uses(sum({uses for uses, _ in _draws(function)}))
+    return Uses(sum({uses for uses, _, _ in _draws(function)}))
 
 
 def _module_of(named: Any) -> str:
