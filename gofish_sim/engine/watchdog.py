@@ -12,6 +12,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from gofish_sim.engine.batch import LINEUP, Batch
+from gofish_sim.engine.exits import exits_refused
 from gofish_sim.engine.failures import StrategyError, strategy_error
 from gofish_sim.engine.player import Player
 from gofish_sim.engine.setup import Setup
@@ -67,6 +68,7 @@ def play_table(
 
 
 @lent()
+@exits_refused()
 def timely_choice(table: Table, timeout: float) -> Answer | None:
     """The ask that the seated strategy chooses, or None if it takes more than `timeout` seconds."""
     watch = _Watch(table, timeout, math.inf, threading.Event())

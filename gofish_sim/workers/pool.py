@@ -11,6 +11,7 @@ from typing import Self
 import joblib
 
 from gofish_sim.engine.chunks import play_chunk
+from gofish_sim.engine.exits import exits_refused
 from gofish_sim.engine.player import Player, prepare, settling
 from gofish_sim.engine.totals import Chunk
 from gofish_sim.engine.tournament import Tournament
@@ -18,7 +19,6 @@ from gofish_sim.inputs import real, whole
 from gofish_sim.players.time_limit import loading_limit
 from gofish_sim.workers.chunk_queue import ChunkQueue
 from gofish_sim.workers.cluster import WAIT_FOR_WORKERS, Cluster
-from gofish_sim.workers.exits import exits_refused
 from gofish_sim.workers.processes import Processes
 from gofish_sim.workers.progress import Progress
 from gofish_sim.workers.supervised import Supervised
