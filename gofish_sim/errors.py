@@ -3,6 +3,8 @@
 import difflib
 from collections.abc import Iterable
 
+CLOSE = 0.65  # by difflib's ratio: one wrong letter in three
+
 
 class InputError(ValueError):
     """Something the user typed or supplied is wrong. Commands exit with status 2."""
@@ -22,10 +24,14 @@ def quoted(value: object) -> str:
 
 
 def unknown(kind: str, name: object, valid: Iterable[str]) -> InputError:
-    """The error for a name that is not one of `valid`, with the nearest one that is."""
+    """The error for a name that is not one of `valid`, with any that it may be a slip for or a part of."""
     names = list(valid)
     if not names:
         return InputError(f"Unknown {kind} {quoted(name)}: there are none to choose from.")
-    nearest = difflib.get_close_matches(str(name)[:80].lower(), names, n=1, cutoff=0)[0]
-    listed = f" Choose from: {', '.join(names)}." if 1 < len(names) <= 24 else ""
-    return InputError(f"Unknown {kind} {quoted(name)}. Did you mean '{nearest}'?{listed}")
+    typed, spellings = str(name)[:80].lower(), {each.lower(): each for each in names}
+    wholes = [each for each in spellings if len(typed) >= 3 and typed in each]
+    close = difflib.get_close_matches(typed, spellings, n=1, cutoff=CLOSE) or sorted(wholes, key=len)
+    guess = f" Did you mean '{spellings[close[0]]}'?" if close else ""
+    is_listed = 1 < len(names) <= 24 if close else len(names) <= 48
+    choices = f" Choose from: {', '.join(names)}." if is_listed else ""
+    return InputError(f"Unknown {kind} {quoted(name)}.{guess}{choices}")
