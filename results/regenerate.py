@@ -1,27 +1,26 @@
-"""Play the bundled studies, or those named, and copy each one's tables and leading chart into findings/."""
+"""Play the bundled studies, or those named, and write each one's tables and leading chart into findings/."""
 
-import shutil
 import sys
-import tempfile
 from pathlib import Path
 
 import gofish_sim
+from gofish_sim.reports import figures
+from gofish_sim.reports.blocks import Chart
+from gofish_sim.reports.spreadsheet import to_csv
+from gofish_sim.storage.files import write_file
 
 RESULTS = Path(__file__).parent
-TABLES = ("cells.csv", "effects.csv", "standings.csv")
 
 
 def publish(name: str) -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        summary = gofish_sim.study(
-            RESULTS.parent / "experiments" / f"{name}.toml", out=scratch, progress=True
-        ).to_dict()
-        charts = {f"charts/{summary['headline']}.{kind}": f"chart.{kind}" for kind in ("png", "svg")}
-        folder = RESULTS / "findings" / name
-        folder.mkdir(parents=True, exist_ok=True)
-        for source, target in ({table: table for table in TABLES} | charts).items():
-            shutil.copyfile(Path(scratch, source), folder / target)
-    print(f"{name}: {summary['findings'][-1]}")
+    results = gofish_sim.study(RESULTS.parent / "experiments" / f"{name}.toml", progress=True)
+    folder, tables = RESULTS / "findings" / name, results._spreadsheets()
+    if "goals.csv" in tables:
+        del tables["effects.csv"]  # thousands of rows, on which the finding does not rest
+    for file, rows in tables.items():
+        write_file(folder / file, to_csv(rows))
+    figures.save(next(block.draw for block in results._page() if isinstance(block, Chart)), folder, "chart")
+    print(f"{name}: {results.to_dict()['findings'][-1]}")
 
 
 if __name__ == "__main__":

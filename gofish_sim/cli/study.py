@@ -1,6 +1,5 @@
 """`study`."""
 
-import re
 from typing import Annotated
 
 import typer
@@ -10,7 +9,6 @@ from gofish_sim.cli import options
 from gofish_sim.cli.interrupts import job_output
 from gofish_sim.cli.options import GAME, option
 from gofish_sim.cli.output import console, print_json, print_results
-from gofish_sim.inputs import assignments
 from gofish_sim.reports.terminal import show
 from gofish_sim.workflows.listings import report as listings
 
@@ -25,6 +23,13 @@ Vary = Annotated[
         "--vary", "KEY=A,B", STUDY, "Values, or a range 3..9, for a switch, players, rules or a parameter. Repeatable."
     ),
 ]
+Goals = Annotated[
+    list[str] | None,
+    option("--goal", "MEASURE=LOW..HIGH", STUDY, "Find the cells within this range, as in minutes=8..12. Repeatable."),
+]
+Pace = Annotated[
+    str | None, option("--seconds-per-ask", "SECONDS", STUDY, "The pace that gives minutes; 15 unless given.")
+]
 Strategies = Annotated[
     list[str] | None, option("--strategy", "STRATEGY", STUDY, "Who plays; memory unless given. Repeatable.")
 ]
@@ -33,12 +38,17 @@ StrongPlayer = Annotated[
 ]
 Headline = Annotated[str | None, option("--headline", "MEASURE", STUDY, "The measure that leads the report.")]
 Title = Annotated[str | None, option("--title", "TEXT", STUDY, "A title for the report.")]
+Games = Annotated[
+    str | None, option("--games", "N", GAME, "Games in each cell (with goals, at most); 100k unless given.")
+]
 DryRun = Annotated[bool, option("--dry-run", None, STUDY, "List the cells and estimate the time; write nothing.")]
 
 
 def study(
     source: Source = None,
     vary: Vary = None,
+    goals: Goals = None,
+    seconds_per_ask: Pace = None,
     strategies: Strategies = None,
     strong_player: StrongPlayer = None,
     headline: Headline = None,
@@ -48,7 +58,8 @@ def study(
     set_: options.Set = None,
     players: options.Players = None,
     table: options.Table = False,
-    games: Annotated[str | None, option("--games", "N", GAME, "Games in each cell; 100k unless given.")] = None,
+    fixed_seats: options.FixedSeats = False,
+    games: Games = None,
     seed: options.SeedIfGiven = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
@@ -68,21 +79,29 @@ def study(
       gofish-sim study my-study.toml --games 1M --dry-run
       gofish-sim study --vary players=2..4 --vary lucky_draw=true,false
       gofish-sim study --strategy memory --strategy random --vary span=0,5,20
+      gofish-sim study --vary ranks=6..13 --vary book_size=4,2 --goal minutes=8..12
     """
-    wishes = (source, strong_player, headline, title, rules, players, games, seed, out)
-    if all(each is None for each in wishes) and not any((vary, strategies, set_, table, dry_run, resume)):
+    wishes = (source, strong_player, headline, title, rules, players, games, seed, seconds_per_ask, out)
+    if all(each is None for each in wishes) and not any(
+        (vary, goals, strategies, set_, table, fixed_seats, dry_run, resume)
+    ):
         listing = gofish_sim.list_studies()
         print_json(listing) if as_json else show(console(), listings.studies(listing["studies"]))
         return
+    from gofish_sim.workflows.study.design.command_line import goal_options, vary_options  # it loads the engine
+
     with job_output("study", out, no_save or (dry_run and not (out or resume)), resume, as_json) as folder:
         results = gofish_sim.study(
             source,
-            vary={key: _values(typed) for key, typed in assignments("--vary", vary or []).items()},
+            vary=vary_options(vary or []),
+            goals=goal_options(goals or []),
+            seconds_per_ask=seconds_per_ask,
             strategies=strategies or None,
             rules=rules,
             switches=options.switches(set_),
             players=players,
             table=table or None,
+            fixed_seats=fixed_seats or None,
             games=games,
             seed=seed,
             strong_player=strong_player,
@@ -97,9 +116,3 @@ def study(
             progress=True,
         )
     print_results(results, as_json)
-
-
-def _values(typed: str) -> list[str]:
-    """The values of `a,b` or `[a, b]`. The comma of `1,000` separates nothing."""
-    values = re.split(r",(?!0\d\d(?!\d))", typed.removeprefix("[").removesuffix("]"))
-    return [value.strip().strip("\"'") for value in values if value.strip()]

@@ -3,7 +3,7 @@
 import itertools
 import math
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -15,15 +15,19 @@ from gofish_sim.players.entrant import Entrant
 from gofish_sim.players.loading import as_specs, is_built_in
 from gofish_sim.reports.text import printable
 from gofish_sim.shell import command_line
-from gofish_sim.storage.manifest import Document, Facts, Manifest, changed_facts
+from gofish_sim.storage.manifest import FORMAT_VERSION, Document, Facts, Manifest, changed_facts, require_shape
 from gofish_sim.storage.stored_strategies import strategy_facts
 from gofish_sim.workflows.study.design.axes import MAX_CELLS, Settings, Value
 from gofish_sim.workflows.study.design.command_line import keywords_of
+from gofish_sim.workflows.study.design.goals import Goal, read_range
 from gofish_sim.workflows.study.design.grid import Cell, Grid, Skipped, part_name
-from gofish_sim.workflows.study.design.measures import MEASURES
+from gofish_sim.workflows.study.design.measures import MEASURES, SECONDS_PER_ASK
+from gofish_sim.workflows.study.design.plan import read_pace
 
 _STRATEGY = {"label": str, "name": str, "parameters": dict, "source": dict}
 _PART = {"name": str, "games": int, "run_id": str}
+_LATER: Document = {"fixed_seats": False, "seconds_per_ask": SECONDS_PER_ASK, "goals": []}  # format 1 lacks these
+BEST_RULES = "best.toml"
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,10 @@ class PlannedCell:
         return {"players": self.players} | {f"the rule {key}": self.rules[key] for key in SWITCHES}
 
 
+def parts_of(cells: Iterable[PlannedCell]) -> list[PlannedPart]:
+    return list({part.name: part for cell in cells for part in (cell.main, cell.skill)}.values())
+
+
 @dataclass(frozen=True)
 class StudyManifest(Manifest):
     title: str
@@ -59,10 +67,13 @@ class StudyManifest(Manifest):
     vary: dict[str, list[Value]]
     cells: list[PlannedCell]
     skipped: list[Skipped]
+    fixed_seats: bool
+    seconds_per_ask: float
+    goals: list[Goal]
     version: int = 1  # the newest format of any of its runs
 
     kind = "study"
-    spreadsheets = ("cells.csv", "effects.csv", "standings.csv")
+    spreadsheets = ("cells.csv", "effects.csv", "standings.csv", "goals.csv", BEST_RULES)
     shape = {
         "title": str,
         "command": str,
@@ -86,6 +97,9 @@ class StudyManifest(Manifest):
             vary=vary,
             cells=[_planned(cell) for cell in grid.cells],
             skipped=grid.skipped,
+            fixed_seats=design.fixed_seats,
+            seconds_per_ask=design.seconds_per_ask,
+            goals=list(design.goals),
         )
 
     def holding(self, runs: Mapping[str, Any]) -> Self:
@@ -97,14 +111,14 @@ class StudyManifest(Manifest):
 
     @property
     def format_version(self) -> int:
-        return self.version
+        return FORMAT_VERSION if self.goals else self.version
 
     @property
     def parts(self) -> list[PlannedPart]:
-        return list({part.name: part for cell in self.cells for part in (cell.main, cell.skill)}.values())
+        return parts_of(self.cells)
 
     def differences(self, wanted: Self) -> list[str]:
-        """Its title and its number of games may differ. Of the cells, only the first that differs is told of."""
+        """Its title, goals and number of games may differ. Of the cells, only the first that differs is told of."""
         for old, new in (
             [] if (found := super().differences(wanted)) else itertools.zip_longest(self.cells, wanted.cells)
         ):
@@ -117,6 +131,7 @@ class StudyManifest(Manifest):
     def facts(self) -> Facts:
         yield from {"the seed": self.seed, "table": self.table, "the list of varied settings": list(self.vary)}.items()
         yield from ((f"the list of values for {key}", values) for key, values in self.vary.items())
+        yield "--fixed-seats", self.fixed_seats
         yield "the list of strategies", [each["name"] for each in self.strategies]
         yield "the strong player", self.strong_player["name"]
         for number, each in enumerate(self.strategies, 1):
@@ -141,13 +156,14 @@ class StudyManifest(Manifest):
 
     @classmethod
     def parse(cls, document: Document, folder: Path) -> Self:
-        vary = document["vary"]
+        document, vary = _LATER | document, document["vary"]
+        require_shape(document, {"fixed_seats": bool, "goals": [{"strategy": str | None}]})
         whole("The size of the grid", math.prod(map(len, vary.values())), 1, MAX_CELLS)
         whole("The number of cells", len(document["cells"]), 1, MAX_CELLS)
         if not all(isinstance(value, str) or abs(value) < 1e308 for values in vary.values() for value in values):
             raise TypeError("a varied value is not a word or a number.")
         return cls(
-            **{key: document[key] for key in ("title", "table", "strategies", "strong_player", "vary")},
+            **{key: document[key] for key in ("title", "table", "strategies", "strong_player", "vary", "fixed_seats")},
             arguments=shlex.split(document["command"])[2:],
             headline=choose("measure", document["headline"], MEASURES),
             switches={key: SWITCHES[key].read(key, value) for key, value in document["switches"].items()},
@@ -155,6 +171,8 @@ class StudyManifest(Manifest):
             seed=read_seed(document["seed"]),
             cells=[_stored_cell(cell, number, vary) for number, cell in enumerate(document["cells"])],
             skipped=[Skipped(_settings(each, vary), each["reason"]) for each in document["skipped"]],
+            seconds_per_ask=read_pace(document["seconds_per_ask"]),
+            goals=[_stored_goal(each, len(document["strategies"])) for each in document["goals"]],
             version=document["format_version"],
         )
 
@@ -179,6 +197,11 @@ def _settings(record: dict[str, Any], vary: dict[str, list[Value]]) -> Settings:
     if list(settings.keys()) != list(vary) or any(settings[key] not in values for key, values in vary.items()):
         raise TypeError("a cell's settings are not among those varied.")
     return settings
+
+
+def _stored_goal(goal: dict[str, Any], strategies: int) -> Goal:
+    measure, place = choose("measure", goal["measure"], MEASURES), whole("A place", goal["place"], 0, strategies - 1)
+    return Goal(measure, *read_range(measure, [goal["low"], goal["high"]]), goal["strategy"], place)
 
 
 def _stored_cell(cell: dict[str, Any], number: int, vary: dict[str, list[Value]]) -> PlannedCell:

@@ -1,35 +1,50 @@
 """What `study` returns."""
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gofish_sim.reports.blocks import Block
 from gofish_sim.reports.spreadsheet import Records
+from gofish_sim.storage.files import write_file
 from gofish_sim.workflows.results import Reported
-from gofish_sim.workflows.study.analysis.summary import Played, cell_rows, effect_rows, standing_rows, summarize_study
+from gofish_sim.workflows.study.analysis.search import Search
+from gofish_sim.workflows.study.analysis.summary import (
+    cell_rows,
+    effect_rows,
+    goal_rows,
+    standing_rows,
+    summarize_study,
+)
 from gofish_sim.workflows.study.design.grid import Grid
-from gofish_sim.workflows.study.manifest import StudyManifest
+from gofish_sim.workflows.study.manifest import BEST_RULES
 from gofish_sim.workflows.study.report import pages
+from gofish_sim.workflows.study.report.best_rules import rules_file
 from gofish_sim.workflows.study.report.findings import findings
+from gofish_sim.workflows.study.report.goal_findings import answer
 
 if TYPE_CHECKING:
     import pandas as pd
 
-SPREADSHEETS = {"cells.csv": cell_rows, "effects.csv": effect_rows, "standings.csv": standing_rows}
+SPREADSHEETS = {
+    "cells.csv": cell_rows,
+    "effects.csv": effect_rows,
+    "standings.csv": standing_rows,
+    "goals.csv": goal_rows,
+}
 
 
 class StudyResults(Reported):
     """A study's results. `folder` is where they are stored, or None."""
 
-    def __init__(
-        self, manifest: StudyManifest, played: Mapping[str, Played], folder: Path | None, damaged: Sequence[str] = ()
-    ) -> None:
-        self.folder, self._command = folder, manifest.command()
-        self._summary = summarize_study(manifest, played)
-        self._summary["findings"] = findings(self._summary)
+    def __init__(self, search: Search, folder: Path | None, damaged: Sequence[str] = ()) -> None:
+        self.folder, self._command = folder, search.manifest.command()
+        self._summary = summary = summarize_study(search)
+        summary["findings"] = findings(summary) + ([answer(summary)] if "goals" in summary else [])
+        met = summary.get("goals", {}).get("met")
+        self._best = search.totals[summary["cells"][met[0]]["folder"]].setup if met else None
         if damaged:
             self._summary["damaged_shards"] = list(damaged)
 
@@ -55,10 +70,15 @@ class StudyResults(Reported):
         return pages.so_far(self._summary)
 
     def _page(self) -> list[Block]:
-        return pages.page(self._summary, self._command)
+        return pages.page(self._summary, self._command, self._best)
 
     def _spreadsheets(self) -> dict[str, Records]:
         return {name: rows for name, rows_of in SPREADSHEETS.items() if (rows := rows_of(self._summary))}
+
+    def _write_report(self) -> None:
+        if self.folder and self._best:
+            write_file(self.folder / BEST_RULES, rules_file(self._summary, self._best))
+        super()._write_report()
 
 
 class Forecast(Reported):
@@ -74,6 +94,8 @@ class Forecast(Reported):
             "cells": [{"settings": cell.settings, "games": cell.main.games} for cell in grid.cells],
             "skipped": [asdict(each) for each in grid.skipped],
         }
+        if grid.design.goals:
+            self._summary["goal_ranges"] = [asdict(goal) for goal in grid.design.goals]
 
     def _screen(self) -> list[Block]:
         return pages.forecast_screen(self._summary)

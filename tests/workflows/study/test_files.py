@@ -94,6 +94,9 @@ def test_paths_start_from_the_study_file():
         ("[2, 3]", "[2, 3]\nPlayers = [4]", ["twice"]),
         ("[2, 3]", "[2, 3]\nspan = 1\nmemory.span = 2", ["twice"]),
         ("[2, 3]", "[2, 3]\ngames = 5", ["'games'", "above the line [vary]"]),
+        ("seed = 1", "minutes = [8, 12]", ["'minutes'", "under [goals]"]),
+        ("[2, 3]", "[2, 3]\nhead_start = [2, 0, 0]", ["twice", "[0,0,0],[2,0,0]"]),
+        ("[vary]", "[goals]\nseed = 2\n[vary]", ["'seed'", "above the line [goals]"]),
         ("[vary]", "", ["'players'", "under [vary]"]),
         ('["memory"]', "[]", ["'strategies'", "at least one"]),
         ('"solitaire365"', "solitaire365", ["line 2", "quotes"]),
@@ -134,7 +137,22 @@ def test_a_mistake_on_the_command_line(arguments, expected):
     assert result.exit_code == 2 and expected in result.stderr, result.stderr
 
 
-names = st.sampled_from([*KEYS, *SWITCHES, "vary", "set", "span", "memory.span", "memory", '"memory:denials"', '""'])
+names = st.sampled_from(
+    [
+        *KEYS,
+        *SWITCHES,
+        "minutes",
+        "win_rate",
+        "goals",
+        "vary",
+        "set",
+        "span",
+        "memory.span",
+        "memory",
+        '"memory:denials"',
+        '""',
+    ]
+)
 words = st.sampled_from(["memory", "random", "pairs", "all", "2..4", "9..1", "1e3", "a.toml", ".", "/", "\\u0000", ""])
 scalars = st.one_of(
     words.map('"{}"'.format),
@@ -150,7 +168,9 @@ values = st.recursive(
     max_leaves=4,
 )
 lines = st.lists(st.builds("{} = {}".format, names, values), max_size=2).map("\n".join)
-documents = st.builds("{}\n[{}]\n{}".format, lines, st.sampled_from(["vary", "vary", "set", "vary.memory"]), lines)
+documents = st.builds(
+    "{}\n[{}]\n{}".format, lines, st.sampled_from(["vary", "vary", "set", "goals", "vary.memory"]), lines
+)
 spliced = st.builds(
     lambda at, junk: FILE.encode()[:at] + junk + FILE.encode()[at + 1 :], st.integers(0, 170), st.binary()
 )

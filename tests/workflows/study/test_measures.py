@@ -46,6 +46,8 @@ def test_a_comeback():
         "lead_changes": 1,
         "comeback_rate": 1,
         "winning_margin": 3,
+        "minutes": 2,
+        "sitting_out": 0,
     }
 
 
@@ -61,6 +63,8 @@ def test_the_same_game_stalled_at_one_book_each_is_a_tie_and_no_comeback():
         "lead_changes": 0,
         "comeback_rate": 0,
         "winning_margin": 0,
+        "minutes": 1.25,
+        "sitting_out": 0,
     }
 
 
@@ -83,7 +87,13 @@ def test_regaining_the_lead_is_no_change_and_being_level_is_not_trailing():
         "lead_changes": 0,
         "comeback_rate": 0,
         "winning_margin": 1,
+        "minutes": 1.5,
+        "sitting_out": 0,
     }
+
+
+def test_a_player_who_goes_out_at_the_third_of_four_asks_sits_out_a_quarter():
+    assert measured(["A2", "A3", "34"], "5246", "1A 22 23 04", refill=0, max_asks=4)["sitting_out"] == 1 / 4
 
 
 @pytest.mark.parametrize(

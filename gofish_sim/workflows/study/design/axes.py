@@ -14,12 +14,13 @@ from gofish_sim.game.presets import ALIASES, PRESETS, is_preset, load_rules
 from gofish_sim.game.rules import SWITCHES, Rules, read_players, spelled
 from gofish_sim.inputs import choose, folded
 from gofish_sim.players.entrant import Entrant
-from gofish_sim.workflows.study.design.request import KEYS, Given
+from gofish_sim.workflows.study.design.request import KEYS, Given, refuse_measure
 
 MAX_CELLS = 2_000
 Value = bool | int | float | str
 Settings = dict[str, Value]
 _RANGE = re.compile(r"\s*([0-9]{1,18})\s*\.\.\s*([0-9]{1,18})\s*")
+_SEAT_BY_SEAT = " Put the books for all the seats in brackets of their own, as in [0,0,0],[2,0,0]."
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,7 @@ def _distinct(key: str, typed: Iterable[Any], read: Callable[[Any], Value]) -> t
     values: dict[Value, None] = {}
     for value in map(read, typed):
         if value in values:
-            raise InputError(f"{key} is given the value {spelled(value)} twice.")
+            raise InputError(f"{key} is given the value {spelled(value)} twice.{_SEAT_BY_SEAT * (key == 'head_start')}")
         values[value] = None
     return tuple(values)
 
@@ -136,6 +137,7 @@ def _keys(entrant: Entrant, parameter: str) -> list[str]:
 
 
 def _unknown_setting(typed: str, entrants: Sequence[Entrant]) -> InputError:
+    refuse_measure(typed)
     if folded(typed) in KEYS:
         return InputError(f"{folded(typed)} cannot be varied. In a file, it goes above the line [vary].")
     is_qualified = bool(re.search("[.:]", typed))

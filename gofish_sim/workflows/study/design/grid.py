@@ -88,7 +88,7 @@ def _entrants(design: Design, settings: Settings) -> list[Entrant]:
     for axis in design.axes:
         for n in axis.entrants:
             entrant, others = entrants[n], dict(entrants[n].parameters)
-            if others.pop(axis.parameter, None) is not None:  # its label would name a value that no longer holds
+            if others.pop(axis.parameter, None) is not None and not entrant.named:  # its label names the old value
                 entrant = replace(entrant, label=replace(entrant, parameters=others).spec)
             entrants[n] = entrant.with_parameters({axis.parameter: settings[axis.key]})
     return entrants
@@ -101,6 +101,7 @@ def _tournament(design: Design, settings: Settings, entrants: list[Entrant]) -> 
         switches={**design.switches, **{key: value for key, value in settings.items() if key in SWITCHES}},
         players=int(settings["players"]) if "players" in settings else design.players,
         table=design.table,
+        fixed_seats=design.fixed_seats,
         seed=design.seed,
         measures=True,
     )

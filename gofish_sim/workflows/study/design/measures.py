@@ -1,5 +1,6 @@
 """The design measures that every cell of a study reports. docs/studies.md defines them."""
 
+import math
 from dataclasses import dataclass
 
 
@@ -11,6 +12,11 @@ class Measure:
     heading: str  # for a narrow column
     meaning: str
     unit: str = ""
+    signed: bool = False  # it runs from -1 to 1
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        return (-1.0, 1.0) if self.signed else (0.0, 1.0 if self.unit else math.inf)
 
     @property
     def scale(self) -> int:
@@ -20,12 +26,13 @@ class Measure:
 WIN_RATE = "win_rate"  # the one measure that each strategy has its own value of
 MEASURES = {
     "first_seat_advantage": Measure(
-        "first-seat advantage", "1st seat", "The first seat's win rate, less an even share.", "points"
+        "first-seat advantage", "1st seat", "The first seat's win rate, less an even share.", "points", signed=True
     ),
     "skill": Measure(
         "skill payoff",
         "Skill",
         "A strong player's win rate among random ones, scaled so that even is 0 and always is 1.",
+        signed=True,
     ),
     "asks": Measure("asks per game", "Asks", "The length of a game, in asks."),
     "turns": Measure("turns per game", "Turns", "The length of a game, in turns."),
@@ -38,6 +45,13 @@ MEASURES = {
     ),
     "comeback_rate": Measure("comebacks", "Comebacks", "The share of games whose winner trailed at half time.", "%"),
     "winning_margin": Measure("winning margin", "Margin", "The most books at the table, less the second most."),
+    "minutes": Measure(
+        "minutes per game", "Minutes", "The length of a game, at a fixed number of seconds for each ask."
+    ),
+    "sitting_out": Measure(
+        "sitting out", "Sat out", "The share of a game's asks made after the first player went out for good.", "%"
+    ),
     WIN_RATE: Measure("win rate", "Win rate", "A strategy's mean share of the win, for each seat it took.", "%"),
 }
+SECONDS_PER_ASK = 15.0
 CELL_MEASURES = [key for key in MEASURES if key != WIN_RATE]

@@ -12,11 +12,16 @@ from gofish_sim.game.rules import SWITCHES
 from gofish_sim.inputs import choose, folded
 from gofish_sim.players.loading import built_ins, bundled
 from gofish_sim.tomlfile import read_toml
+from gofish_sim.workflows.study.design.measures import MEASURES
 
 T = TypeVar("T")
 StudySpec = str | os.PathLike[str]
-KEYS = ("title", "rules", "strategies", "players", "table", "games", "seed", "strong_player", "headline")
-TABLES = ("set", "vary")
+KEYS = (
+    *("title", "rules", "strategies", "players", "table", "fixed_seats", "games", "seed", "strong_player"),
+    *("headline", "seconds_per_ask"),
+)
+TABLES = ("set", "vary", "goals")
+_VARIED_TWICE, _TWO_GOALS = "One setting is varied twice", "One goal is given twice"
 
 
 @dataclass(frozen=True)
@@ -54,15 +59,17 @@ class Request:
     keys: dict[str, Given] = field(default_factory=dict)
     switches: dict[str, Given] = field(default_factory=dict)
     vary: dict[str, Given] = field(default_factory=dict)
+    goals: dict[str, Given] = field(default_factory=dict)
 
     def get(self, key: str, default: object) -> Given:
         return self.keys.get(key, Given(default))
 
-    def override(self, options: Mapping[str, Any], switches: Mapping[str, Any], vary: Mapping[str, Any]) -> None:
-        """Lay options over the file's keys. One that the file varies is held at the option's value."""
+    def override(self, options: Mapping[str, Any], tables: Mapping[str, Mapping[str, Any]]) -> None:
+        """Lay options, and any `switches`, `vary` and `goals`, over the file's. An option stills a varied key."""
+        switches = tables.get("switches", {})
         keys = {key: Given(value) for key, value in options.items() if value is not None}
         fixed = {choose("rule switch", key, SWITCHES): Given(value) for key, value in switches.items()}
-        axes = _axes(vary, None)
+        axes = _entries(tables.get("vary", {}), None, _VARIED_TWICE)
         for key, given in (keys | fixed).items():
             if key in axes:
                 raise InputError(f"{key} is both varied and given one value. Drop one of the two.")
@@ -71,6 +78,7 @@ class Request:
         self.keys |= keys
         self.switches |= fixed
         self.vary |= axes
+        self.goals |= _entries(tables.get("goals", {}), None, _TWO_GOALS)
 
 
 def bundled_studies() -> dict[str, Path]:
@@ -84,8 +92,14 @@ def read_request(study: StudySpec) -> Request:
     for typed, value in read_toml(path).items():
         given = Given(value, path, typed)
         with given.blamed():
+            refuse_measure(typed)
             _take(request, choose("key", typed, [*KEYS, *TABLES, *SWITCHES]), given)
     return request
+
+
+def refuse_measure(key: str) -> None:
+    if folded(key) in MEASURES:
+        raise InputError(f"{folded(key)} is a measure, not a setting. To ask for a range of it, put it under [goals].")
 
 
 def _find(study: StudySpec) -> Path:
@@ -110,11 +124,13 @@ def _take(request: Request, key: str, given: Given) -> None:
     if key in TABLES and not isinstance(given.value, dict):
         raise InputError(f"This must be a table: a line [{key}], and then a line for each key.")
     if key == "vary":
-        request.vary = _axes(given.value, given.file)
+        request.vary = _entries(given.value, given.file, _VARIED_TWICE)
+    elif key == "goals":
+        request.goals = _entries(given.value, given.file, _TWO_GOALS)
     elif key == "set":
         for typed, value in given.value.items():
             _take(request, choose("rule switch", typed, SWITCHES), Given(value, given.file, f"set.{typed}"))
-    elif isinstance(given.value, list) and key in ("rules", "players", *SWITCHES):
+    elif isinstance(given.value, list) and key in ("rules", "players", *SWITCHES) and key != "head_start":
         raise InputError(f"{key} takes one value here. To try several, move it under [vary].")
     elif key in request.switches:
         raise InputError(f"{key} is given twice.")
@@ -122,14 +138,16 @@ def _take(request: Request, key: str, given: Given) -> None:
         (request.switches if key in SWITCHES else request.keys)[key] = given
 
 
-def _axes(table: Mapping[str, Any], file: Path | None) -> dict[str, Given]:
-    """Each axis by a plain form of its key. TOML reads `memory.span = ...` as a table, which is flattened again."""
-    axes: dict[str, Given] = {}
+def _entries(table: Mapping[str, Any], file: Path | None, twice: str) -> dict[str, Given]:
+    """Each entry by a plain form of its key. TOML reads `memory.span = ...` as a table, which is flattened again."""
+    entries: dict[str, Given] = {}
     for outer, inner in table.items():
-        nested = inner.items() if isinstance(inner, Mapping) and inner else [("", inner)]
+        nested = (
+            inner.items() if isinstance(inner, Mapping) and inner and folded(outer) not in SWITCHES else [("", inner)]
+        )
         for name, values in nested:
             typed = f"{outer}.{name}" if name else str(outer)
             given = Given(values, file, typed)
-            if (first := axes.setdefault(folded(typed).replace(":", "."), given)) is not given:
-                raise InputError(f"One setting is varied twice, as {quoted(first.key)} and {quoted(typed)}.")
-    return axes
+            if (first := entries.setdefault(folded(typed).replace(":", "."), given)) is not given:
+                raise InputError(f"{twice}, as {quoted(first.key)} and {quoted(typed)}.")
+    return entries

@@ -1,83 +1,97 @@
-"""Forest plots of a study's effects, with their adjusted intervals."""
+"""A study's effects with their adjusted intervals: a row for each change, and a mark for each cell it was made in."""
 
 import textwrap
-from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gofish_sim.reports import figures
-from gofish_sim.reports.text import printable, shortened
+from gofish_sim.reports.cards import capital
+from gofish_sim.reports.paths import without_paths
+from gofish_sim.reports.text import printable
 from gofish_sim.workflows.study.analysis.effects import Effect
 from gofish_sim.workflows.study.design.measures import MEASURES
-from gofish_sim.workflows.study.report.findings import CLEAR, baseline, change, context
+from gofish_sim.workflows.study.report.findings import CLEAR, by_weight, chart_title, most_affected
+from gofish_sim.workflows.study.report.words import phrase
 
-COLUMNS, LABEL_WIDTH = 3, 46
+COLUMNS, LABEL_WIDTH = 3, 26
 BAND, FAINT = "#eef1f4", "#9aa3ad"
 
 
 def within(most: int, effects: Sequence[Effect]) -> list[Effect]:
-    """The effects that fill at most `most` rows. Each change gets a row before any gets a second."""
-    turns: Counter[str] = Counter()
-    rows: dict[str, int] = {}
-    for effect in effects:
-        if (label := _label(effect)) not in rows:
-            rows[label] = turns[change(effect)]
-            turns[change(effect)] += 1
-    kept = set(sorted(rows, key=rows.__getitem__)[:most])
-    return [each for each in effects if _label(each) in kept]
+    """The effects in at most `most` rows: those of the weightiest clear effects first."""
+    kept = list(dict.fromkeys(map(_row, [*by_weight(effects), *effects])))[:most]
+    return [each for each in effects if _row(each) in kept]
 
 
 def effects_on_one(effects: Sequence[Effect]) -> Figure:
     """Every change's effect on one measure."""
-    measure = MEASURES[effects[0]["measure"]]
-    figure = figures.new_figure(
-        f"Effects on {measure.name}{' (points)' * bool(measure.unit)}", 1.4 + 0.24 * len(effects)
-    )
-    axes = figure.subplots()
-    _forest(axes, [_label(each) for each in effects], effects)
-    figure.supxlabel(_caption(effects))
+    measure, labels = MEASURES[effects[0]["measure"]], _labels(effects)
+    height = 1.6 + len(labels) * _row_height(labels, 0.16)
+    figure = figures.new_figure(chart_title(effects[0]["measure"], effects), height, figures.NARROW)
+    _strips(figure.subplots(), labels, effects)
+    name = f"{measure.name}{' (points)' * bool(measure.unit)}"
+    figure.supxlabel(f"Change in {name}, with adjusted 95% intervals", fontsize=9)
     return figure
 
 
 def effects_on_all(effects: Sequence[Effect]) -> Figure:
-    """A panel for each measure, with a row for each change."""
-    labels, keys = list(dict.fromkeys(map(_label, effects))), list(dict.fromkeys(each["measure"] for each in effects))
+    """A panel for each measure."""
+    labels, keys = _labels(effects), list(dict.fromkeys(each["measure"] for each in effects))
     rows = -(-len(keys) // COLUMNS)
-    figure = figures.new_figure("Effects on every measure", 0.8 + rows * (0.75 + 0.17 * len(labels)))
+    figure = figures.new_figure(most_affected(effects), 1 + rows * (0.7 + len(labels) * _row_height(labels, 0.14)))
     grid = list(figure.subplots(rows, COLUMNS, sharey=True, squeeze=False).flat)
     for axes, key in zip(grid, keys, strict=False):
-        found = {_label(each): each for each in effects if each["measure"] == key}
-        _forest(axes, labels, [found.get(label) for label in labels])
+        _strips(axes, labels, [each for each in effects if each["measure"] == key])
         name = MEASURES[key].name + (" (points)" if MEASURES[key].unit else "")
-        axes.set_title(textwrap.fill(name, 20), fontsize=9)
+        axes.set_title(textwrap.fill(capital(name), 20), fontsize=9)
         axes.tick_params(labelsize=8)
         axes.locator_params(axis="x", nbins=3)
     for axes in grid[len(keys) :]:
         axes.remove()
-    figure.supxlabel(_caption(effects))
+    figure.supxlabel("Changes, with adjusted 95% intervals", fontsize=9)
     return figure
 
 
-def _label(effect: Effect) -> str:
-    where = ", ".join(filter(None, [effect["strategy"], context(effect)]))
-    return f"{change(effect)} ({where})" if where else change(effect)
+def _row(effect: Effect) -> tuple[object, ...]:
+    return effect["setting"], effect["value"], effect["strategy"]
 
 
-def _caption(effects: Sequence[Effect]) -> str:
-    baselines = ", ".join(dict.fromkeys(f"{each['setting']}={baseline(each)}" for each in effects))
-    return textwrap.fill(printable(f"Change from {baselines}, with adjusted 95% intervals"), 86, max_lines=3)
+def _labels(effects: Sequence[Effect]) -> dict[tuple[object, ...], str]:
+    """Each row in words, wrapped and never cut. A win rate's row says whose it is, if there are several."""
+    are_several = len({each["strategy"] for each in effects}) > 1
+    labels = {}
+    for each in effects:
+        key, whose = each["setting"], f", for {each['strategy']}" * are_several
+        ends = capital(phrase(key, each["baseline"][key])), f"\N{RIGHTWARDS ARROW} {phrase(key, each['value'])}{whose}"
+        lines = [textwrap.fill(printable(without_paths(end)), LABEL_WIDTH) for end in ends]
+        labels[_row(each)] = (" " if len("".join(lines)) < LABEL_WIDTH else "\n").join(lines)
+    return labels
 
 
-def _forest(axes: Axes, labels: Sequence[str], effects: Sequence[Effect | None]) -> None:
-    """Clear effects are dark and the others pale. The band covers changes that are negligible."""
-    first = next(filter(None, effects))
-    scale = MEASURES[first["measure"]].scale
-    values = [scale * each["difference"] if each else None for each in effects]
-    intervals = [[scale * bound for bound in each["difference_ci"]] if each else None for each in effects]
-    shades = [figures.INK if each and each["verdict"] in CLEAR else FAINT for each in effects]
+def _row_height(labels: dict[tuple[object, ...], str], line: float) -> float:
+    return 0.08 + line * max(1 + text.count("\n") for text in labels.values())
+
+
+def _strips(axes: Axes, labels: dict[tuple[object, ...], str], effects: Sequence[Effect]) -> None:
+    """Clear effects are dark and the others pale. The band covers changes that are negligible in every cell."""
+    scale, band = MEASURES[effects[0]["measure"]].scale, min(each["negligible"] for each in effects)
+    rows = [sorted((e for e in effects if _row(e) == row), key=lambda e: e["difference"]) for row in labels]
+    y = np.concatenate([n + np.linspace(-0.42, 0.42, len(row) + 2)[1:-1] for n, row in enumerate(rows)])
+    marks, crowd = [each for row in rows for each in row], max(map(len, rows))
+    shades = [figures.INK if each["verdict"] in CLEAR else FAINT for each in marks]
+    lows, highs = scale * np.array([each["difference_ci"] for each in marks]).T
     axes.use_sticky_edges = False
-    axes.axvspan(-scale * first["negligible"], scale * first["negligible"], color=BAND, zorder=0, linewidth=0)
-    figures.forest(axes, labels, values, intervals, shades, reference=0)
-    axes.set_yticks(range(len(labels)), shortened(labels, LABEL_WIDTH), fontsize=8)
+    axes.axvspan(-scale * band, scale * band, color=BAND, zorder=0, linewidth=0)
+    axes.axvline(0, color=figures.GREY, linestyle="--", linewidth=1)
+    axes.hlines(y, lows, highs, colors=shades, linewidth=max(2 / crowd, 0.3), alpha=1 if crowd < 5 else 0.5)
+    axes.scatter(
+        [scale * each["difference"] for each in marks], y, c=shades, s=max(30 / crowd, 6), linewidths=0, zorder=3
+    )
+    axes.set_yticks(range(len(labels)), list(labels.values()), fontsize=9)
+    axes.hlines(np.arange(1, len(labels)) - 0.5, 0, 1, BAND, transform=axes.get_yaxis_transform(), zorder=0)
+    axes.set_ylim(len(labels) - 0.5, -0.5)
+    axes.tick_params(axis="y", length=0)
+    axes.grid(axis="x")

@@ -5,19 +5,24 @@ import functools
 from typing import Any
 
 from gofish_sim.analysis.summary import Summary
+from gofish_sim.engine.setup import Setup
 from gofish_sim.game.presets import PRESETS, assumptions
 from gofish_sim.game.rules import SWITCHES, spelled
 from gofish_sim.reports.blocks import Block, Chart, Command, Heading, Paragraph, TextTable
-from gofish_sim.reports.text import counted, listed
+from gofish_sim.reports.rules import assumed
+from gofish_sim.reports.text import counted, display_names, listed
 from gofish_sim.workflows.study.analysis.effects import Effect
-from gofish_sim.workflows.study.analysis.summary import reading
+from gofish_sim.workflows.study.analysis.summary import goals_of, reading
 from gofish_sim.workflows.study.design.grid import described
 from gofish_sim.workflows.study.design.measures import CELL_MEASURES, MEASURES, WIN_RATE
 from gofish_sim.workflows.study.report import tables
-from gofish_sim.workflows.study.report.findings import largest_of_each
+from gofish_sim.workflows.study.report.best_rules import sheet
+from gofish_sim.workflows.study.report.findings import about_settings, largest_of_each, told
+from gofish_sim.workflows.study.report.goal_findings import wishes
+from gofish_sim.workflows.study.report.words import phrase
 
-SCREEN_ROWS, SCREEN_EFFECTS, PAGE_ROWS = 24, 12, 100
-MOST_FOREST_ROWS, MOST_PANEL_ROWS = 30, 10
+SCREEN_ROWS, SCREEN_LEADERS, PAGE_ROWS, UNFOLDED_ROWS = 40, 8, 200, 12
+MOST_CHART_ROWS, MOST_PANEL_ROWS = 30, 10
 METHOD = (
     "Intervals are 95%, and treat the round of deals as the independent unit. An effect compares two cells that differ "
     "in one setting, one of them at its baseline, and there is one for each combination of the other settings. "
@@ -26,44 +31,55 @@ METHOD = (
     "comparisons. An effect is negligible if its whole interval lies within 1 point for a rate, 0.02 for skill, or 2% "
     "of the baseline (and at least 0.02) for anything else."
 )
-EFFECTS_KEY = "Dark marks are clear effects, and the shaded band holds those that are negligible."
+GOALS_METHOD = (
+    "The first games screened the cells, and those that passed went on to fresh deals. A cell meets the goals if, on "
+    "those deals alone, its interval for each lies wholly inside it. The intervals are widened for the number of cells "
+    "that passed and of looks at them, so the chance that any cell is wrongly said to meet the goals is at most 5%. A "
+    "cell stopped playing once it was confirmed, or a 99.9% interval lay wholly outside a goal, so some figures are "
+    "rougher than others. The best cell is the one furthest inside the goal that it does worst by."
+)
+EFFECTS_KEY = (
+    "A row has a mark for each combination of the other settings. Dark marks are clear effects, and the shaded band "
+    "holds those that are negligible."
+)
 
 
 def so_far(summary: Summary) -> list[Block]:
     """The cells, with no conclusions drawn."""
-    return [Heading(summary["title"]), *_cell_tables(summary, SCREEN_ROWS), *_warnings(summary)]
+    return [Heading(summary["title"]), _one_table(summary), *_warnings(summary)]
 
 
 def screen(summary: Summary) -> list[Block]:
-    *by_setting, answer = summary["findings"]
-    return [
+    """One table, and the answer."""
+    has_goals = "goals" in summary
+    settings = [] if has_goals else [Paragraph(first) for first, *_ in about_settings(summary)]
+    extent = f"{_extent(summary)} {wishes(summary)}" if has_goals else _extent(summary)
+    blocks = [Heading(summary["title"]), Paragraph(extent), _one_table(summary), *_skipped(summary), *settings]
+    return [*blocks, *_warnings(summary), Paragraph(summary["findings"][-1], "finding")]
+
+
+def page(summary: Summary, command: str, best: Setup | None) -> list[Block]:
+    has_goals, is_long = "goals" in summary, len(summary["cells"]) > UNFOLDED_ROWS
+    headline, others = ([], []) if has_goals else _measure_charts(summary)
+    blocks: list[Block] = [
         Heading(summary["title"]),
-        Paragraph(_extent(summary)),
-        *_cell_tables(summary, SCREEN_ROWS),
-        *_largest_effects(summary, SCREEN_EFFECTS),
-        *map(Paragraph, by_setting),
         *_warnings(summary),
-        Paragraph(answer, "finding"),
+        Paragraph(summary["findings"][-1], "finding"),
     ]
-
-
-def page(summary: Summary, command: str) -> list[Block]:
-    *by_setting, answer = summary["findings"]
-    headline, others = _measure_charts(summary)
-    blocks: list[Block] = [Heading(summary["title"]), Paragraph(_extent(summary)), *_warnings(summary)]
-    blocks += [Paragraph(answer, "finding"), *headline]
-    if by_setting:
-        blocks += [Heading("What matters"), *map(Paragraph, by_setting), *_effect_charts(summary)]
-        blocks += [*_headline_effects(summary), *_largest_effects(summary, MOST_FOREST_ROWS)]
-    blocks += [Heading("The cells"), *_cell_tables(summary, PAGE_ROWS, "\N{PLUS-MINUS SIGN}"), *others]
-    blocks += [Heading("Measures and method"), tables.definitions_table(), Paragraph(METHOD)]
+    blocks += _goals(summary, best) if has_goals else [Paragraph(_extent(summary)), *headline]
+    if settings := [Paragraph(" ".join(sentences)) for sentences in about_settings(summary)]:
+        blocks += [Heading("What matters"), *settings, *_effect_charts(summary), *_effect_tables(summary)]
+    blocks += [Heading("The cells"), *tables.measure_tables(summary, PAGE_ROWS, folded=is_long or has_goals)]
+    blocks += [tables.skipped_table(summary["skipped"], PAGE_ROWS)] if summary["skipped"] else []
+    blocks += [*others, Heading("Measures and method"), tables.definitions_table()]
+    blocks += [*[Paragraph(GOALS_METHOD)] * has_goals, Paragraph(METHOD)]
     return [*blocks, Heading("Rules"), *_rules(summary), Command("To reproduce this study:", command)]
 
 
 def forecast_screen(forecast: dict[str, Any]) -> list[Block]:
     """What `--dry-run` shows."""
     cells, seconds = forecast["cells"], forecast["estimated_seconds"]
-    columns = {"Games": [f"{cell['games']:,}" for cell in cells]}
+    columns = [("Games", [f"{cell['games']:,}" for cell in cells])]
     duration = counted(max(1, round(seconds)), "second") if seconds < 120 else _clock(seconds)
     return [
         Heading(forecast["title"]),
@@ -71,7 +87,9 @@ def forecast_screen(forecast: dict[str, Any]) -> list[Block]:
         *([tables.skipped_table(forecast["skipped"], len(forecast["skipped"]))] if forecast["skipped"] else []),
         Paragraph(
             f"{counted(len(cells), 'cell')} and {counted(forecast['planned_games'], 'game')}, with those that measure "
-            f"skill. Estimated time: about {duration} of play, and a few seconds for any report.",
+            f"skill. Estimated time: about {duration} of play, and a few seconds for any report."
+            + " That is the most: cells that clearly miss a goal stop early."
+            * ("goal_ranges" in forecast),
             "finding",
         ),
     ]
@@ -83,13 +101,18 @@ def _clock(seconds: float) -> str:
 
 def _extent(summary: Summary) -> str:
     first = summary["cells"][0]
-    held = [] if "rules" in summary["vary"] else [f"{first['rules']['name']} rules"]
-    held += [described(summary["set"])] if summary["set"] else []
+    held = [] if "rules" in summary["vary"] else [phrase("rules", first["rules"]["name"])]
+    held += [phrase(key, value) for key, value in summary["set"].items()]
     held += [] if "players" in summary["vary"] else [f"{first['players']} players"]
+    who = (
+        listed(display_names([each["name"] for each in first["win_rates"]]))
+        + ", in fixed seats" * summary["fixed_seats"]
+    )
     return (
         f"{', '.join([counted(len(summary['cells']), 'cell'), *held])}, seed {summary['seed']}: "
-        f"{counted(summary['games'], 'game')} in all. Played by {listed([s['name'] for s in first['strategies']])}; "
-        f"skill is measured with {summary['strong_player']} among random players."
+        f"{counted(summary['games'], 'game')} in all. Played by {who}; skill is measured with "
+        f"{summary['strong_player']} among random players. "
+        f"An ask is taken to last {summary['seconds_per_ask']:g} seconds."
     )
 
 
@@ -105,27 +128,46 @@ def _warnings(summary: Summary) -> list[Block]:
     return [Paragraph(text, "warning") for text in texts]
 
 
-def _is_contest(summary: Summary) -> bool:
-    return len(summary["cells"][0]["strategies"]) > 1
+def _one_table(summary: Summary) -> TextTable:
+    if "goals" in summary:
+        return tables.leaders_table(summary, SCREEN_LEADERS, tables.ON_SCREEN)
+    return tables.screen_table(summary, SCREEN_ROWS)
 
 
-def _cell_tables(summary: Summary, most: int, sign: str = "+-") -> list[Block]:
-    skipped = [tables.skipped_table(summary["skipped"], most)] if summary["skipped"] else []
-    return [*tables.measure_tables(summary, most, sign), *skipped]
+def _skipped(summary: Summary) -> list[Block]:
+    """Each reason for skipping cells, with the first cell that it holds for."""
+    firsts = {each["reason"]: each["settings"] for each in reversed(summary["skipped"])}
+    reasons = [f"With {described(settings)}: {reason}" for reason, settings in reversed(firsts.items())]
+    more = f" The report and --json have {counted(len(reasons) - 3, 'more reason')}." if len(reasons) > 3 else ""
+    text = f"{counted(len(summary['skipped']), 'cell')} could not be played. {' '.join(reasons[:3])}{more}"
+    return [Paragraph(text, "note")] if reasons else []
 
 
-def _largest_effects(summary: Summary, most: int) -> list[Block]:
-    clear, title = largest_of_each(summary["effects"], summary["headline"]), "Each setting's largest effects"
-    return [tables.effects_table(title, clear, len(summary["effects"]), most)] if clear else []
+def _goals(summary: Summary, best: Setup | None) -> list[Block]:
+    from gofish_sim.workflows.study.report.goal_chart import caption, goal_chart
+
+    return [
+        *(sheet(summary, best) if best else []),
+        Heading("The goals"),
+        Paragraph(f"{wishes(summary)} {_extent(summary)}"),
+        Chart("goals", caption(summary), functools.partial(goal_chart, summary)),
+        tables.leaders_table(summary, UNFOLDED_ROWS, tables.ON_PAGE),
+        *([tables.confirmation_table(summary, PAGE_ROWS)] if best else []),
+        tables.verdicts_table(summary, PAGE_ROWS),
+    ]
 
 
-def _headline_effects(summary: Summary) -> list[Block]:
-    effects, title = _on_headline(summary), f"Every effect on {MEASURES[summary['headline']].name}"
-    return [tables.effects_table(title, effects, len(summary["effects"]), MOST_FOREST_ROWS)] if effects else []
-
-
-def _on_headline(summary: Summary) -> list[Effect]:
-    return [each for each in summary["effects"] if each["measure"] == summary["headline"]]
+def _effect_tables(summary: Summary) -> list[Block]:
+    headline, comparisons = summary["headline"], len(summary["effects"])
+    wanted = {
+        f"Every effect on {MEASURES[headline].name}": [e for e in summary["effects"] if e["measure"] == headline],
+        "Each setting's largest clear effects": largest_of_each(told(summary), headline),
+    }
+    return [
+        tables.effects_table(title, effects, comparisons, PAGE_ROWS, folded=len(effects) > UNFOLDED_ROWS)
+        for title, effects in wanted.items()
+        if effects
+    ]
 
 
 def _measure_charts(summary: Summary) -> tuple[list[Chart], list[Chart]]:
@@ -133,12 +175,13 @@ def _measure_charts(summary: Summary) -> tuple[list[Chart], list[Chart]]:
     from gofish_sim.workflows.study.report.charts import Surface, estimates_chart, heat_maps
 
     charts: dict[str, list[Chart]] = {}
-    for key in [*([WIN_RATE] if _is_contest(summary) else []), *CELL_MEASURES]:
-        surface, meaning = Surface(summary, key), MEASURES[key].meaning
-        is_headline = key == summary["headline"]
-        if not surface.keys or (len({reading(cell, key)[0] for cell in summary["cells"]}) == 1 and not is_headline):
+    is_contest = len(summary["cells"][0]["win_rates"]) > 1
+    for key in [*[WIN_RATE] * is_contest, *CELL_MEASURES]:
+        surface, is_headline = Surface(summary, key), key == summary["headline"]
+        is_dull = key == "minutes" or len({reading(cell, key)[0] for cell in summary["cells"]}) == 1
+        if not surface.keys or (is_dull and not is_headline):
             continue
-        has_map = len(surface.keys) > 1 and key != WIN_RATE
+        has_map, meaning = len(surface.keys) > 1 and key != WIN_RATE, MEASURES[key].meaning
         charts[key] = [Chart(f"{key}_map", meaning, functools.partial(heat_maps, surface))] if has_map else []
         if is_headline or not has_map:
             charts[key].insert(0, Chart(key, meaning, functools.partial(estimates_chart, surface)))
@@ -146,19 +189,20 @@ def _measure_charts(summary: Summary) -> tuple[list[Chart], list[Chart]]:
 
 
 def _effect_charts(summary: Summary) -> list[Chart]:
+    """One for the headline. Then one for each other goal or, with no goals, one for all the measures."""
     from gofish_sim.workflows.study.report.effect_charts import effects_on_all, effects_on_one, within
 
-    on_cells = [each for each in summary["effects"] if each["measure"] != WIN_RATE]
-    wanted = [
-        ("headline_effects", effects_on_one, _on_headline(summary), MOST_FOREST_ROWS),
-        ("effects", effects_on_all, on_cells, MOST_PANEL_ROWS),
-    ]
+    def chart(name: str, draw: Any, effects: list[Effect], most: int) -> list[Chart]:
+        drawn = within(most, effects)
+        cut = f" These are the {most} largest changes; effects.csv has the rest." if len(drawn) < len(effects) else ""
+        return [Chart(name, EFFECTS_KEY + cut, functools.partial(draw, drawn))] if drawn else []
+
     charts = []
-    for name, draw, effects, most in wanted:
-        if drawn := within(most, effects):
-            cut = " Not all of them fit; effects.csv has the rest." if len(drawn) < len(effects) else ""
-            charts.append(Chart(name, EFFECTS_KEY + cut, functools.partial(draw, drawn)))
-    return charts
+    for key in dict.fromkeys([summary["headline"], *(goal.measure for goal in goals_of(summary))]):
+        name = f"{'headline' if key == summary['headline'] else key}_effects"
+        charts += chart(name, effects_on_one, [e for e in summary["effects"] if e["measure"] == key], MOST_CHART_ROWS)
+    on_cells = [] if "goals" in summary else [each for each in told(summary) if each["measure"] != WIN_RATE]
+    return charts + chart("effects", effects_on_all, on_cells, MOST_PANEL_ROWS)
 
 
 def _rules(summary: Summary) -> list[Block]:
@@ -166,10 +210,10 @@ def _rules(summary: Summary) -> list[Block]:
     rules = [cell["rules"] for cell in summary["cells"]]
     values = {key: list(dict.fromkeys(spelled(each[key]) for each in rules)) for key in ("name", *SWITCHES)}
     presets = [PRESETS[name] for name in values["name"] if name in PRESETS] or list(PRESETS.values())[:1]
-    assumed = dict.fromkeys(text for preset in presets for text in assumptions(preset.rules))
+    sentences = dict.fromkeys(text for preset in presets for text in assumptions(preset.rules))
     rows = [[key, listed(values[key], 12), switch.meaning] for key, switch in SWITCHES.items()]
     return [
         Paragraph(f"The cells start from {listed(values['name'])}, and between them take these values."),
         TextTable("", ["Switch", "Values", "Meaning"], rows, text_columns=3),
-        Paragraph(f"We assume the following. {' '.join(assumed)}"),
+        assumed(list(sentences)),
     ]

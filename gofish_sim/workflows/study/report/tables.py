@@ -1,87 +1,157 @@
 """A study's cells and effects as tables."""
 
-import math
 from collections.abc import Sequence
 
 from gofish_sim.analysis.summary import Summary
 from gofish_sim.game.rules import spelled
 from gofish_sim.reports.blocks import TextTable
-from gofish_sim.reports.text import MISSING, decimals_for, interval, number
+from gofish_sim.reports.cards import capital
+from gofish_sim.reports.text import decimals_for, display_names, interval, number
 from gofish_sim.workflows.study.analysis.effects import Effect
-from gofish_sim.workflows.study.analysis.summary import Record, reading
+from gofish_sim.workflows.study.analysis.search import MET, UNDECIDED
+from gofish_sim.workflows.study.analysis.summary import Record, goals_of, reading
+from gofish_sim.workflows.study.design.goals import Goal
 from gofish_sim.workflows.study.design.grid import described
 from gofish_sim.workflows.study.design.measures import MEASURES, WIN_RATE
-from gofish_sim.workflows.study.report.findings import CLEAR, baseline, context, subject
+from gofish_sim.workflows.study.report.findings import CLEAR, change, context, subject
+from gofish_sim.workflows.study.report.goal_findings import misses
+from gofish_sim.workflows.study.report.words import in_words, with_reach
 
-MOST_SETTING_COLUMNS = 3
+MOST_SETTING_COLUMNS, SCREEN_WIDTH = 3, 80
+ON_SCREEN, ON_PAGE = "+-", "\N{PLUS-MINUS SIGN}"
+REACH = "Each estimate is followed by the reach of its 95% interval."
 GROUPS = {
     "Who wins": ("first_seat_advantage", "skill", "tie_rate", "winning_margin"),
-    "How long it takes": ("asks", "turns", "stalled_rate"),
+    "How long it takes": ("minutes", "asks", "turns", "sitting_out", "stalled_rate"),
     "How it plays": ("hit_rate", "choices_per_ask", "lead_changes", "comeback_rate"),
 }
+Columns = list[tuple[str, list[str]]]
 
 
-def settings_table(title: str, cells: Sequence[Record], columns: dict[str, list[str]], note: str) -> TextTable:
-    """A row for each cell, which starts with its settings."""
+def settings_table(title: str, cells: Sequence[Record], columns: Columns, note: str) -> TextTable:
+    """A row for each cell, which starts with its settings as they are typed."""
     keys = list(cells[0]["settings"])
     names = [[spelled(value) for value in cell["settings"].values()] for cell in cells]
     if len(keys) > MOST_SETTING_COLUMNS:
         keys, names = [", ".join(keys)], [[", ".join(row)] for row in names]
-    rows = [[*name, *values] for name, *values in zip(names, *columns.values(), strict=True)]
-    return TextTable(title, [*keys, *columns], rows, note.strip(), text_columns=len(keys))
+    rows = [[*name, *(column[n] for _, column in columns)] for n, name in enumerate(names)]
+    return TextTable(title, [*keys, *(heading for heading, _ in columns)], rows, note, text_columns=len(keys))
+
+
+def _worded_table(title: str, names: Sequence[str], columns: Columns, note: str, *, folded: bool = False) -> TextTable:
+    rows = [[name, *(column[n] for _, column in columns)] for n, name in enumerate(names)]
+    return TextTable(title, ["Rules", *(heading for heading, _ in columns)], rows, note, folded=folded)
+
+
+def _name(cell: Record) -> str:
+    return capital(in_words(cell["settings"]))
 
 
 def _left_out(shown: int, total: int, where: str) -> str:
     return f" These are the first {shown:,} of {total:,} rows; {where} has them all." if shown < total else ""
 
 
-def measure_tables(summary: Summary, most: int, sign: str) -> list[TextTable]:
-    """The cells' estimates, each followed by `sign` and the reach of its interval."""
-    cells = summary["cells"][:most]
-    groups = {title: {_heading(key): _column(cells, key, sign) for key in keys} for title, keys in GROUPS.items()}
-    if len(cells[0]["strategies"]) > 1:
-        names = [each["name"] for each in cells[0]["strategies"]]
-        groups = {"Win rates, %": {name: _column(cells, WIN_RATE, sign, n) for n, name in enumerate(names)}} | groups
-    *first, last = groups
-    note = "Each estimate is followed by the reach of its 95% interval. The first seat's advantage is in points."
-    note += _left_out(most, len(summary["cells"]), "cells.csv")
+def screen_table(summary: Summary, most: int) -> TextTable:
+    """The headline measure, any win rates, and as many of the usual measures as fit beside them."""
+    cells, rates = summary["cells"][:most], [WIN_RATE] * (len(summary["cells"][0]["win_rates"]) > 1)
+    keys = dict.fromkeys([summary["headline"], *rates, "first_seat_advantage", "skill", "asks", "tie_rate"])
+    found = [column for key in keys for column in _columns(cells, key, ON_SCREEN)]
+    needed = len(cells[0]["win_rates"]) if summary["headline"] == WIN_RATE else 1
+    note = f"{REACH} The report and --json have every measure.{_left_out(most, len(summary['cells']), 'cells.csv')}"
+    tables = (settings_table("", cells, found[:count], note) for count in range(len(found), needed, -1))
+    return next(filter(_fits, tables), settings_table("", cells, found[:needed], note))
+
+
+def _fits(table: TextTable) -> bool:
+    """Only the headers of the settings may wrap."""
+    columns = zip(table.headers, *table.rows, strict=True)
+    widths = [max(map(len, [*heading.split(", "), *values])) for heading, *values in columns]
+    return sum(widths) + 2 * (len(widths) - 1) <= SCREEN_WIDTH
+
+
+def measure_tables(summary: Summary, most: int, *, folded: bool) -> list[TextTable]:
+    """Every measure of every cell."""
+    cells, total = summary["cells"][:most], len(summary["cells"])
+    groups = ({"Win rates": (WIN_RATE,)} if len(cells[0]["win_rates"]) > 1 else {}) | GROUPS
+    tables = []
+    for title, keys in groups.items():
+        note = REACH + _left_out(most, total, "standings.csv" if WIN_RATE in keys else "cells.csv")
+        columns = [column for key in keys for column in _columns(cells, key, ON_PAGE)]
+        tables.append(_worded_table(title, list(map(_name, cells)), columns, note, folded=folded))
+    return tables
+
+
+def _heading(measure: str, strategy: str | None = None) -> str:
+    unit = {"%": " %", "points": " pts"}.get(MEASURES[measure].unit, "")
+    return (f"{strategy} wins" if strategy else MEASURES[measure].heading) + unit
+
+
+def _columns(cells: Sequence[Record], key: str, sign: str) -> Columns:
+    whose = display_names([each["name"] for each in cells[0]["win_rates"]]) if key == WIN_RATE else [""]
     return [
-        *(settings_table(title, cells, groups[title], "") for title in first),
-        settings_table(last, cells, groups[last], note),
+        (_heading(key, name), [with_reach(key, *reading(cell, key, n), sign) for cell in cells])
+        for n, name in enumerate(whose)
     ]
 
 
-def _heading(key: str) -> str:
-    return MEASURES[key].heading + (" %" if MEASURES[key].unit == "%" else "")
+def leaders_table(summary: Summary, most: int, sign: str) -> TextTable:
+    """The cells that meet the goals, then those that may; and the nearest of the rest, if none meets them."""
+    ranked = summary["goals"]
+    nearest = [] if ranked["met"] else ranked["nearest"]
+    order = [*ranked["met"], *ranked["undecided"]]
+    shown = order[: most - len(nearest)] + nearest
+    more = len(order) + len(nearest) - len(shown)
+    cut = f" {more:,} more, met or undecided, are in goals.csv and --json." if more else ""
+    return _verdicts_table("", summary, shown, sign, f"Best first. {REACH}{cut}")
 
 
-def _column(cells: Sequence[Record], key: str, sign: str, strategy: int = 0) -> list[str]:
-    return [_with_reach(*reading(cell, key, strategy), MEASURES[key].scale, sign) for cell in cells]
+def verdicts_table(summary: Summary, most: int) -> TextTable:
+    cells = summary["cells"]
+    order = sorted(range(len(cells)), key=lambda n: -cells[n]["goals"]["margin"])
+    note = f"Furthest inside the goals first. {REACH}{_left_out(most, len(cells), 'goals.csv')}"
+    return _verdicts_table("Every cell against the goals", summary, order[:most], ON_PAGE, note)
 
 
-def _with_reach(value: float | None, bounds: list[float], scale: int, sign: str) -> str:
-    """`51.3 +-0.2`. The reach is the interval's longer side, rounded up."""
-    if value is None:
-        return MISSING
-    places = 1 if scale > 1 else 2
-    reach = math.ceil(scale * max(bounds[1] - value, value - bounds[0]) * 10**places) / 10**places
-    return f"{number(scale * value, places)} {sign}{number(reach, places)}"
+def _verdicts_table(title: str, summary: Summary, order: Sequence[int], sign: str, note: str) -> TextTable:
+    cells = [summary["cells"][n] for n in order]
+    columns = _goal_columns(goals_of(summary), cells, "estimate", sign)
+    columns += [("Games", [f"{cell['games']:,}" for cell in cells])] if title else []
+    names = [f"{_verdict(summary, cell)}: {in_words(cell['settings'])}" for cell in cells]
+    return _worded_table(title, names, columns, note, folded=bool(title))
 
 
-def effects_table(title: str, effects: Sequence[Effect], comparisons: int, most: int) -> TextTable:
+def _verdict(summary: Summary, cell: Record) -> str:
+    return {MET: "Met", UNDECIDED: "Undecided"}.get(cell["goals"]["verdict"]) or f"Missed ({misses(summary, cell)})"
+
+
+def confirmation_table(summary: Summary, most: int) -> TextTable:
+    cells = [summary["cells"][n] for n in summary["goals"]["met"]]
+    columns = _goal_columns(goals_of(summary), cells[:most], "fresh", ON_PAGE)
+    note = "From fresh deals alone, with intervals widened for the number of finalists and of looks."
+    note += _left_out(most, len(cells), "goals.csv")
+    return _worded_table("The confirmation", list(map(_name, cells[:most])), columns, note, folded=True)
+
+
+def _goal_columns(goals: Sequence[Goal], cells: Sequence[Record], key: str, sign: str) -> Columns:
+    def column(goal: Goal, n: int) -> list[str]:
+        readings = [cell["goals"]["estimates"][n] for cell in cells]
+        return [with_reach(goal.measure, each[key], each[f"{key}_ci"], sign) for each in readings]
+
+    return [(_heading(goal.measure, goal.strategy), column(goal, n)) for n, goal in enumerate(goals)]
+
+
+def effects_table(title: str, effects: Sequence[Effect], comparisons: int, most: int, *, folded: bool) -> TextTable:
     note = (
         f"The intervals are widened so that all {comparisons:,} comparisons hold together with 95% confidence. "
         f"Changes in rates are in points.{_left_out(most, len(effects), 'effects.csv')}"
     )
-    rows = [[_what_changed(each), subject(each), *_numbers(each), each["verdict"]] for each in effects[:most]]
+    rows = [
+        [capital(change(each)) + context(each), subject(each), *_numbers(each), each["verdict"]]
+        for each in effects[:most]
+    ]
     headers = ["Change", "Measure", "Effect", "Interval", "Verdict"]
     width = len(headers) - all(each["verdict"] in CLEAR for each in effects)  # the sign then says it all
-    return TextTable(title, headers[:width], [row[:width] for row in rows], note, text_columns=2)
-
-
-def _what_changed(effect: Effect) -> str:
-    where = f", with {context(effect)}" if context(effect) else ""
-    return f"{effect['setting']} {baseline(effect)} to {spelled(effect['value'])}{where}"
+    return TextTable(title, headers[:width], [row[:width] for row in rows], note, text_columns=2, folded=folded)
 
 
 def _numbers(effect: Effect) -> list[str]:
@@ -94,7 +164,9 @@ def _numbers(effect: Effect) -> list[str]:
 def skipped_table(skipped: Sequence[Record], most: int) -> TextTable:
     rows = [[described(each["settings"]), each["reason"]] for each in skipped[:most]]
     note = _left_out(most, len(skipped), "the JSON").strip()
-    return TextTable("Skipped, because they cannot be played", ["Cell", "Reason"], rows, note, text_columns=2)
+    return TextTable(
+        "Skipped, because they cannot be played", ["Cell", "Reason"], rows, note, text_columns=2, folded=True
+    )
 
 
 def definitions_table() -> TextTable:
