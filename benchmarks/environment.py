@@ -4,7 +4,7 @@ import random
 import time
 
 import numpy as np
-from open_spiel.python import rl_environment
+from open_spiel.python import rl_environment  # type: ignore[import-untyped]
 
 import gofish_sim
 

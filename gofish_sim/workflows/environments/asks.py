@@ -19,7 +19,7 @@ from gofish_sim.storage.stored_strategies import found_again, has_changed
 from gofish_sim.workflows.environments.recording import Recording
 from gofish_sim.workflows.replay.command import stored_cast
 
-MAX_GAMES = 200_000  # about 5 GB of asks at the smallest usual table
+MAX_GAMES = 200_000
 
 
 def game_numbers(games: Iterable[int] | int | None, played: int) -> Rows:
@@ -53,7 +53,7 @@ def asks_table(
     )
     game = np.repeat(np.arange(len(counted)), counted[:, ASKS])
 
-    def of_asker(column: str) -> np.ndarray:
+    def of_asker(column: str) -> object:
         return outcomes[[f"{column}_{seat}" for seat in seats]].to_numpy()[game, events.seat]
 
     asks = {

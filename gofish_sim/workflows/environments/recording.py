@@ -11,11 +11,13 @@ from gofish_sim.engine.player import Player
 from gofish_sim.engine.rows import ASKS, ENDING, GAME, SEATS, TURNS, Rows
 from gofish_sim.engine.table import IllegalAsk, Table
 from gofish_sim.engine.tournament import Tournament
-from gofish_sim.errors import RunError
+from gofish_sim.errors import InputError, RunError
 from gofish_sim.game.state import FORFEIT, NO_SUIT, PLAYING, new_game
 from gofish_sim.game.view import View
 from gofish_sim.players.observations import action_count, action_of, feature_limits, writer
 from gofish_sim.players.seeding import lent
+
+MAX_BYTES = 4 * 10**9
 
 
 class Recording:
@@ -27,6 +29,8 @@ class Recording:
     def __init__(self, tournament: Tournament, players: Sequence[Player], counted: Rows) -> None:
         view, asks = View(new_game(tournament.rules, tournament.players, 0)), int(counted[:, ASKS].sum())
         self.names = list(feature_limits(view))
+        if (size := 4 * asks * len(self.names)) > MAX_BYTES:
+            raise InputError(f"These {asks:,} asks would fill over {size // 10**9} GB. Take fewer games at a time.")
         self.features = np.empty((asks, len(self.names)), np.float32)
         self.masks = np.empty((asks, action_count(view)), np.int8)
         self.events, self.actions = list[int](), list[int]()

@@ -40,7 +40,7 @@ class LearnerTables(Table):
         self._plans = np.pad(keys.reshape(count, LINEUP), [(0, 0), (0, self.setup.players)])
         self._all_rows = np.zeros((count, *self.rows.shape), np.int64)
         self._all_minds = np.zeros((count, *self._minds.shape), np.int64)
-        self._batches = batches = np.frombuffer(self.batch, np.dtype(Batch)).repeat(count)
+        self._batches = batches = np.frombuffer(bytes(self.batch), np.dtype(Batch)).repeat(count)
         batches["entrants"], batches["windows"] = self._entrants.ctypes.data, 0
         batches["plan"], batches["plan_length"], batches["row"] = _addresses(self._plans), 1, _addresses(self._all_rows)
         minds = _addresses(self._all_minds.reshape(count * self.setup.players, -1))
@@ -48,7 +48,7 @@ class LearnerTables(Table):
 
     def _fill_shelf(self, count: int) -> None:
         offsets = lines_in_use(self.game)
-        kept = np.tile(np.frombuffer(self.game, np.uint8)[offsets[:, None] + np.arange(LINE)], (count, 1))
+        kept = np.tile(np.frombuffer(bytes(self.game), np.uint8)[offsets[:, None] + np.arange(LINE)], (count, 1))
         logs = np.zeros((log_lines(MAX_EVENTS - MAX_ASKS + self.game.max_asks), count, LINE), np.uint8)
         self._shelved = {"batches": self._batches, "offsets": offsets, "kept": kept, "logs": logs}
         addresses = {name: array.ctypes.data for name, array in self._shelved.items()}

@@ -83,6 +83,12 @@ def test_a_forfeited_game_has_the_asks_before_its_fault():
     assert forfeited.share.tolist() == (forfeited.strategy == "random").tolist() != []
 
 
+def test_more_asks_than_memory_would_hold_are_refused():
+    results = gofish_sim.run("random", rules="authors", players=6, games=6000, jobs=1)
+    with pytest.raises(InputError, match="fewer games"):
+        results.asks()
+
+
 @pytest.mark.parametrize("games", [[10], -1, range(10**15), [1.5], [True], "longest"])
 def test_a_game_that_was_not_played_is_refused(games):
     with pytest.raises(InputError, match="A game's number"):
