@@ -12,7 +12,7 @@ from gofish_sim.engine.tournament import Tournament
 from gofish_sim.engine.watchdog import timely_choice
 from gofish_sim.errors import InputError
 from gofish_sim.game.events import ASK, Event, suit_asked, unpacked
-from gofish_sim.game.loop import is_legal
+from gofish_sim.game.loop import is_legal, limit_asks
 from gofish_sim.game.state import NO_SUIT, PLAYING, blank_game, card_of, copy_seen, rank_of, suit_of
 from gofish_sim.game.view import View
 
@@ -80,6 +80,7 @@ class Match:
         """What a seat can see now. It is a snapshot, and does not follow the game."""
         copy = blank_game()
         copy_seen(self.game, seat, copy)
+        limit_asks(copy)
         return View(copy)
 
     def ask(self, target: int, rank: int, suit: int = NO_SUIT) -> None:

@@ -1,11 +1,10 @@
 """Where each card may be under ask_for=card, from what the table knows and the asker's own hand."""
 
-from gofish_sim.game.asks import Words
-from gofish_sim.game.knowledge import cards_known, is_placed
-from gofish_sim.game.loop import askable_ranks, askable_seats
+from gofish_sim.game.knowledge import ask_bit, cards_known, is_placed
 from gofish_sim.game.state import Game
 from gofish_sim.native.bits import count, has
 from gofish_sim.native.jit import inlined, outlined
+from gofish_sim.native.structs import clear
 
 
 @inlined
@@ -14,20 +13,19 @@ def is_unseen(game: Game, rank: int, suit: int) -> bool:
 
 
 @outlined
-def card_asks(game: Game, sure: bool) -> Words:
-    """The legal asks for which some suit is `sure` to hit, or else for which some suit may."""
-    seats, ranks = askable_seats(game), askable_ranks(game)
-    a = b = c = 0
+def sort_asks(game: Game) -> None:
+    """Mark the asks for which some suit is sure to hit, and those for which none can."""
+    clear(game.known_asks)
+    clear(game.lacked_asks)
     for seat in range(game.players):
         for rank in range(game.ranks):
-            if has(seats, seat) and has(ranks, rank):
-                suits = 0
-                for suit in range(game.copies):
-                    suits += not (game.lacks_cards[seat][rank][suit] or game.hand_cards[game.asker][rank][suit])
-                is_sure = suits <= game.known[seat][rank] or cards_known(game, seat, rank) > 0
-                bit = (suits > 0 and (is_sure or not sure)) << 16 * (seat & 3) + rank
-                a, b, c = a | bit * (seat >> 2 == 0), b | bit * (seat >> 2 == 1), c | bit * (seat >> 2 == 2)
-    return a, b, c
+            suits = 0
+            for suit in range(game.copies):
+                suits += not (game.lacks_cards[seat][rank][suit] or game.hand_cards[game.asker][rank][suit])
+            if suits == 0:
+                game.lacked_asks[seat >> 2] |= ask_bit(seat, rank)
+            elif suits <= game.known[seat][rank] or cards_known(game, seat, rank):
+                game.known_asks[seat >> 2] |= ask_bit(seat, rank)
 
 
 @outlined

@@ -28,13 +28,12 @@ def shuffle(game: Game, cards: int, key: int) -> None:
 
 @inlined
 def draw(game: Game, seat: int) -> int:
-    """Take the top card off the pond for a seat to `receive`, and give its rank."""
+    """Take the top card off the pond for a seat, which is then to `receive` its rank."""
     card: int = game.deck[game.deck_size - game.pond_size]
     game.pond_size -= 1
     if game.ask_for_card:
         aside()
         game.hand_cards[seat][rank_of(card)][suit_of(card)] = True
-        return rank_of(card)
     return card
 
 

@@ -25,12 +25,18 @@ def announce(game: Game, kind: int, seat: int, target: int, rank: int, cards: in
             game.event_count += 1
         if game.tracks & COUNTS:
             if game.ask_for_card:
-                aside()
-                learn_cards(game, kind, seat, target, rank, cards)
+                _learn_aside(game, kind, seat, target, rank, cards)
                 return
             _count(game, kind, seat, target, rank, cards)
         if game.tracks & KNOWLEDGE:
             learn(game, kind, seat, target, rank, cards)
+
+
+@inlined
+def _learn_aside(game: Game, kind: int, seat: int, target: int, rank: int, cards: int) -> None:
+    """Numba prepares a function's calls as it starts, so in `announce` this one would cost every event something."""
+    aside()
+    learn_cards(game, kind, seat, target, rank, cards)
 
 
 @inlined
@@ -57,18 +63,18 @@ def learn(game: Game, kind: int, seat: int, target: int, rank: int, cards: int) 
             _seen_losing(game, target, rank, cards)
         if _has_none_left(game, cards):
             game.lacks[target][rank] = True
-            game.lacked_asks[target >> 2] |= _bit(target, rank)
+            game.lacked_asks[target >> 2] |= ask_bit(target, rank)
     elif kind == LUCKY:
         _seen_holding(game, seat, rank, game.known[seat][rank] + 1)
     elif kind == BOOK:
         _seen_losing(game, seat, rank, cards)
     else:
         clear(game.lacks[seat])
-        game.lacked_asks[seat >> 2] &= ~(0xFFFF * _bit(seat, 0))
+        game.lacked_asks[seat >> 2] &= ~(0xFFFF * ask_bit(seat, 0))
 
 
 @inlined
-def _bit(seat: int, rank: int) -> int:
+def ask_bit(seat: int, rank: int) -> int:
     return 1 << (16 * (seat & 3) + rank)
 
 
@@ -81,15 +87,15 @@ def _has_none_left(game: Game, cards_given: int) -> bool:
 def _seen_holding(game: Game, seat: int, rank: int, cards: int) -> None:
     game.known[seat][rank] = cards
     game.lacks[seat][rank] = False
-    game.known_asks[seat >> 2] |= _bit(seat, rank)
-    game.lacked_asks[seat >> 2] &= ~_bit(seat, rank)
+    game.known_asks[seat >> 2] |= ask_bit(seat, rank)
+    game.lacked_asks[seat >> 2] &= ~ask_bit(seat, rank)
 
 
 @inlined
 def _seen_losing(game: Game, seat: int, rank: int, cards: int) -> None:
     left = max(game.known[seat][rank] - cards, 0)
     game.known[seat][rank] = left
-    game.known_asks[seat >> 2] &= ~(_bit(seat, rank) * (left == 0))
+    game.known_asks[seat >> 2] &= ~(ask_bit(seat, rank) * (left == 0))
 
 
 @inlined

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from gofish_sim.game.card_odds import sort_asks
 from gofish_sim.game.cards import draw, give_up, lay_book, lay_books, receive
 from gofish_sim.game.events import ASK, DEAL, DRAW, LUCKY, REFILL
 from gofish_sim.game.knowledge import announce, forget
@@ -18,6 +19,8 @@ from gofish_sim.game.state import (
     PLAYING,
     STALLED,
     Game,
+    card_of,
+    rank_of,
 )
 from gofish_sim.game.streams import below, derive, restart
 from gofish_sim.native.bits import count, either, has, nth
@@ -35,11 +38,11 @@ def deal(game: Game) -> None:
     any_book = False
     for _ in range(game.hand_size):
         for seat in range(game.players):
-            any_book |= receive(game, seat, draw(game, seat), 1)
+            any_book |= receive(game, seat, rank_of(draw(game, seat)), 1)
     for seat in range(game.players):
         if game.deal_all and game.pond_size:
             aside()
-            any_book |= receive(game, seat, draw(game, seat), 1)
+            any_book |= receive(game, seat, rank_of(draw(game, seat)), 1)
         announce(game, DEAL, seat, -1, -1, game.hand_sizes[seat])
     if any_book:
         for seat in range(game.players):
@@ -52,25 +55,19 @@ def deal(game: Game) -> None:
 
 @inlined
 def play(game: Game, choose: Callable[[Game, Any], Answer], table: Any) -> Answer:
-    """Play on until the game ends, or `choose` gives something that is not a legal ask. Return the last choice."""
-    target = rank = suit = -1
+    """Play on until the game ends, or `choose` gives something that is not a legal ask, which is returned."""
     while game.ending == PLAYING:
         target, rank, suit = choose(game, table)
         if not is_legal(game, target, rank, suit):
-            break
+            return target, rank, suit
         _ask(game, target, rank, suit)
         _end_or_find_asker(game)
-    return target, rank, suit
+    return -1, -1, NO_SUIT
 
 
 @inlined
 def askable_seats(game: Game) -> int:
-    others: int = game.holders & ~(1 << game.asker)
-    if game.ask_left and game.pond_size:
-        aside()
-        nearest = others >> game.asker << game.asker or others
-        return nearest & -nearest
-    return others
+    return int(game.holders & ~(1 << game.asker | game.barred))
 
 
 @inlined
@@ -138,28 +135,29 @@ def _leaders_without(game: Game, offender: int) -> int:
 def _ask(game: Game, target: int, rank: int, suit: int) -> None:
     asker = game.asker
     _count_ask(game)
-    held = game.hands[target][rank]
+    wanted, held = rank, game.hands[target][rank]
     if game.ask_for_card:
-        aside()
-        held = _ask_for_card(game, target, rank, suit)
+        wanted, held = _ask_for_card(game, target, rank, suit)
     if held:
-        _hand_over(game, asker, target, rank, held if game.hand_over_all else 1)
+        again = _hand_over(game, asker, target, rank, held if game.hand_over_all else 1)
     else:
-        _go_fish(game, asker, target, rank)
-    game.asker = either(game.again, asker, target if game.asked_goes_next else _left_of(game, asker))
+        again = _go_fish(game, asker, target, rank, wanted)
+    game.again = again
+    game.asker = either(again, asker, target if game.asked_goes_next else _left_of(game, asker))
     if game.holders != game.everyone and game.refill_at_once:
         _refill_both(game, asker, target)
 
 
-@outlined
-def _ask_for_card(game: Game, target: int, rank: int, suit: int) -> int:
-    """Settle the suit, at random if none was named. If the target has that card it changes hands: say how many did."""
+@inlined
+def _ask_for_card(game: Game, target: int, rank: int, suit: int) -> tuple[int, int]:
+    """The card, of a random suit if none was named, and 1 if the target had it. It is then marked as the asker's."""
+    aside()
     if suit == NO_SUIT:
         suits = askable_suits(game, rank)
         suit = nth(suits, below(game.suit_rngs[game.asker], count(suits)))
     game.suit, held = suit, game.hand_cards[target][rank][suit]
     game.hand_cards[game.asker][rank][suit], game.hand_cards[target][rank][suit] = held, False
-    return int(held)
+    return card_of(rank, suit), int(held)
 
 
 @inlined
@@ -171,30 +169,32 @@ def _refill_both(game: Game, asker: int, target: int) -> None:
 
 
 @inlined
-def _hand_over(game: Game, asker: int, target: int, rank: int, cards: int) -> None:
+def _hand_over(game: Game, asker: int, target: int, rank: int, cards: int) -> bool:
+    """Move the cards of a hit, and say whether the asker goes again."""
     announce(game, ASK, asker, target, rank, cards)
     give_up(game, target, rank, cards)
-    game.again = game.hit_continues
-    _keep(game, asker, rank, cards)
+    return bool(_keep(game, asker, rank, cards) | game.hit_continues)
 
 
 @inlined
-def _go_fish(game: Game, asker: int, target: int, rank: int) -> None:
+def _go_fish(game: Game, asker: int, target: int, rank: int, wanted: int) -> bool:
+    """Draw after a miss, and say whether the asker goes again."""
     announce(game, ASK, asker, target, rank, 0)
-    game.again = False
-    if game.pond_size:
-        drawn = draw(game, asker)
-        game.again = game.lucky_draw & (game.hand_cards[asker][rank][game.suit] if game.ask_for_card else drawn == rank)
-        announce(game, LUCKY if game.again else DRAW, asker, -1, rank, 1)
-        _keep(game, asker, drawn, 1)
+    if game.pond_size == 0:
+        return False
+    card = draw(game, asker)
+    lucky: bool = game.lucky_draw & (card == wanted)
+    announce(game, LUCKY if lucky else DRAW, asker, -1, rank, 1)
+    return _keep(game, asker, rank_of(card), 1) | lucky
 
 
 @inlined
-def _keep(game: Game, asker: int, rank: int, cards: int) -> None:
-    """Put what an ask brought in the asker's hand, and lay down the book that it may make."""
-    if receive(game, asker, rank, cards):
-        lay_book(game, asker, rank)
-        game.again |= game.book_continues
+def _keep(game: Game, asker: int, rank: int, cards: int) -> bool:
+    """Put what an ask brought in the asker's hand, and say whether it made a book that earns another ask."""
+    if not receive(game, asker, rank, cards):
+        return False
+    lay_book(game, asker, rank)
+    return bool(game.book_continues)
 
 
 @inlined
@@ -207,7 +207,7 @@ def _refill(game: Game, seat: int) -> None:
     while game.hand_sizes[seat] == 0 and _can_refill(game):
         cards = min(game.refill, game.pond_size)
         for _ in range(cards):
-            receive(game, seat, draw(game, seat), 1)
+            receive(game, seat, rank_of(draw(game, seat)), 1)
         announce(game, REFILL, seat, -1, -1, cards)
         lay_books(game, seat)
 
@@ -215,18 +215,31 @@ def _refill(game: Game, seat: int) -> None:
 @inlined
 def _end_or_find_asker(game: Game) -> None:
     if game.holders != game.everyone:
-        aside()
         _play_on_short_handed(game)
     elif game.ends_on_empty_pond and game.pond_size == 0:
         game.ending = EMPTY_POND
     elif game.asks == game.max_asks:
         aside()
         game.ending = STALLED
+    if game.limits_asks:
+        limit_asks(game)
 
 
-@outlined
+@inlined
+def limit_asks(game: Game) -> None:
+    """Work out, once for each ask, what ask_whom and ask_for mean for the asker."""
+    aside()
+    others = game.holders & ~(1 << game.asker)
+    further_left = others >> game.asker << game.asker or others
+    game.barred = ~(further_left & -further_left) if game.ask_left and game.pond_size else 0
+    if game.ask_for_card and game.tracks & KNOWLEDGE:
+        sort_asks(game)
+
+
+@inlined
 def _play_on_short_handed(game: Game) -> None:
     """With a hand empty: end the game, or pass the turn to the left until somebody can ask."""
+    aside()
     while game.ending == PLAYING:
         if game.ends_on_empty_hand:
             game.ending = EMPTY_HAND
@@ -236,7 +249,7 @@ def _play_on_short_handed(game: Game) -> None:
             game.ending = STALLED
         else:
             _refill(game, game.asker)
-            if has(game.holders, game.asker) and askable_seats(game):
+            if has(game.holders, game.asker) and count(game.holders) > 1:
                 return
             game.asker, game.again = _left_of(game, game.asker), False
 
@@ -259,15 +272,14 @@ def _count_ask(game: Game) -> None:
 
 @inlined
 def _clear_table(game: Game) -> None:
-    game.asker = game.asks = game.turns = game.choices = game.holders = game.most_books = game.event_count = 0
-    game.ending, game.again = PLAYING, False
+    game.asker = game.asks = game.turns = game.choices = game.holders = game.event_count = 0
+    game.ending, game.again, game.most_books = PLAYING, False, game.most_head_start
     game.pond_size, game.in_play = game.deck_size, (1 << game.ranks) - 1
     clear(game.booked)
     for seat in range(game.players):
         clear(game.hands[seat])
         game.held[seat] = game.hand_sizes[seat] = game.deficits[seat] = 0
         game.books[seat] = game.head_start[seat]
-        game.most_books = max(game.most_books, game.head_start[seat])
     if game.ask_for_card:
         aside()
         clear(game.hand_cards)

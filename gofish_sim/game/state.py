@@ -9,7 +9,7 @@ from gofish_sim.game.rules import MAX_ASKS, MAX_COPIES, MAX_PLAYERS, MAX_RANKS, 
 from gofish_sim.game.seat_values import WHOLE_DECK
 from gofish_sim.game.streams import Rng
 from gofish_sim.native.jit import inlined, outlined
-from gofish_sim.native.structs import address_of, caster, copy_bytes
+from gofish_sim.native.structs import address_of, caster, clear, copy_bytes
 
 MAX_CARDS = MAX_RANKS * MAX_COPIES
 MAX_EVENTS = MAX_ASKS + 2 * MAX_CARDS
@@ -55,7 +55,6 @@ _SECRET: list[tuple[str, Any]] = [
     ("choices", c_int64),  # legal asks, summed over the asks so far
     ("log_missed", c_bool),  # a strategy wanted the log, and this game has none
     ("spares", c_int64),  # how many scratch games follow this one in memory
-    ("gap", c_int64),  # the bytes between this game and its scratch games, where many games share them
     ("hand_cards", ByCard * MAX_PLAYERS),  # under ask_for=card
     ("suit_rngs", Rng * MAX_PLAYERS),  # for asks that name no suit; apart, since plain Python draws from a copy of rngs
 ]
@@ -65,19 +64,21 @@ _PUBLIC_CARDS: list[tuple[str, Any]] = [  # kept, and copied, only under ask_for
     ("drawn_since", c_uint8 * MAX_COPIES * MAX_RANKS * MAX_PLAYERS),
 ]
 _PUBLIC: list[tuple[str, Any]] = [
-    *((name, c_int64) for name in (*RULE_NUMBERS, "deck_size", "everyone", "tracks")),
+    *((name, c_int64) for name in (*RULE_NUMBERS, "deck_size", "everyone", "tracks", "most_head_start")),
     *((name, c_bool) for name in RULE_FLAGS),
+    ("limits_asks", c_bool),  # ask_left or ask_for_card, as one test
     ("again", c_bool),  # the asker has earned this ask, so it starts no new turn
     *((name, c_int64) for name in ("asker", "asks", "turns", "pond_size", "ending", "most_books")),
     ("suit", c_int64),  # that of the latest ask
     ("holders", c_int64),  # the set of seats with cards
+    ("barred", c_int64),  # the set of seats that ask_whom keeps from the asker
     ("in_play", c_int64),  # the set of ranks not yet wholly booked
     ("hand_sizes", BySeat),
     ("books", BySeat),
     ("head_start", BySeat),
     ("deficits", BySeat),  # the furthest behind each seat has been when it laid a book
     ("booked", ByRank),
-    ("known_asks", AskBits),
+    ("known_asks", AskBits),  # under ask_for=card these two also rest on the asker's hand
     ("lacked_asks", AskBits),
     ("known", ByRank * MAX_PLAYERS),
     ("lacks", c_bool * MAX_RANKS * MAX_PLAYERS),
@@ -131,9 +132,10 @@ def new_game(rules: Rules, players: int, tracks: int) -> Game:
         setattr(game, name, getattr(rules, name))
     game.hand_size, game.deal_all = min(rules.hand_sizes(players)), rules.hand_size == WHOLE_DECK
     game.ask_for_card, game.ask_left, game.suit = rules.ask_for == "card", rules.ask_whom == "left", NO_SUIT
+    game.limits_asks = game.ask_left or game.ask_for_card
     if game.ask_for_card and tracks & KNOWLEDGE:
         game.tracks |= COUNTS
-    game.head_start[:] = rules.head_starts
+    game.head_start[:], game.most_head_start = rules.head_starts, max(rules.head_starts)
     game.must_hold, game.hit_continues, game.lucky_draw = rules.must_hold, rules.hit_continues, rules.lucky_draw
     cards = itertools.product(range(rules.ranks), range(rules.copies))
     game.unshuffled[: rules.deck_size] = [card_of(rank, suit * game.ask_for_card) for rank, suit in cards]
@@ -158,6 +160,9 @@ def copy_seen(game: Game, seat: int, copy: Game) -> None:
     if game.ask_for_card:
         copy_bytes(address_of(copy) + _CARDS_START, address_of(game) + _CARDS_START, _PUBLIC_START - _CARDS_START)
         copy_bytes(address_of(copy.hand_cards[seat]), address_of(game.hand_cards[seat]), _CARDS_BYTES)
+        if seat != game.asker:
+            clear(copy.known_asks)
+            clear(copy.lacked_asks)
 
 
 @inlined
@@ -172,7 +177,7 @@ def scratch_copy(game: Game, distance: int) -> Game:
     """What the asker can see, copied into the scratch game that lies `distance` after this one."""
     if game.spares < distance:
         raise RecursionError("rollouts and recall are nested too deeply")
-    copy: Game = game_at(address_of(game) + game.gap + distance * _GAME_BYTES)
+    copy: Game = game_at(address_of(game) + distance * _GAME_BYTES)
     copy.spares = game.spares - distance
     copy_seen(game, game.asker, copy)
     return copy

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from gofish_sim.game.asks import ask_set, asks_of, legal_words
-from gofish_sim.game.card_odds import card_asks, card_chance
+from gofish_sim.game.card_odds import card_chance, sort_asks
 from gofish_sim.game.events import ASK, suit_asked, unpacked
 from gofish_sim.game.knowledge import forget, learn, learn_cards
-from gofish_sim.game.loop import Ask, askable_seats, askable_suits
+from gofish_sim.game.loop import Ask, askable_suits
 from gofish_sim.game.rules import MAX_COPIES
 from gofish_sim.game.state import COUNTS, KNOWLEDGE, LOG, MAX_CARDS, NO_SUIT, Game, original, scratch_copy
 from gofish_sim.game.streams import Rng, below, mix, next_word
@@ -41,7 +41,7 @@ def legal_asks(view: View) -> Sequence[Ask]:
     if view._rival:
         low, high = view._rival
         return low[ranks & 255] + high[ranks >> 8]
-    return asks_of(askable_seats(view._game) if view.ask_left else view._game.holders & view._others, ranks)
+    return asks_of(view._game.holders & view._others & ~view._game.barred, ranks)
 
 
 @needs(KNOWLEDGE)
@@ -49,9 +49,6 @@ def legal_asks(view: View) -> Sequence[Ask]:
 def sure_asks(view: View) -> Sequence[Ask]:
     """The legal asks whose target is known to hold the rank, and under ask_for=card a particular card of it."""
     game = game_of(view)
-    if game.ask_for_card:
-        aside()
-        return ask_set(card_asks(game, True))
     a, b, c = legal_words(game)
     return ask_set((a & game.known_asks[0], b & game.known_asks[1], c & game.known_asks[2]))
 
@@ -61,9 +58,6 @@ def sure_asks(view: View) -> Sequence[Ask]:
 def open_asks(view: View) -> Sequence[Ask]:
     """The legal asks whose target is not known to lack the rank."""
     game = game_of(view)
-    if game.ask_for_card:
-        aside()
-        return ask_set(card_asks(game, False))
     a, b, c = legal_words(game)
     return ask_set((a & ~game.lacked_asks[0], b & ~game.lacked_asks[1], c & ~game.lacked_asks[2]))
 
@@ -100,7 +94,6 @@ def chance(view: View, target: int, rank: int, suit: int = NO_SUIT) -> float:
     if not 0 <= target < game.players:
         raise IndexError("there is no such seat")
     if game.ask_for_card:
-        aside()
         return _suit_chance(game, target, rank, suit)
     if target == game.asker:
         return 1.0 if game.hands[target][rank] else 0.0
@@ -114,8 +107,9 @@ def _arrangements(places: int, copies: int) -> float:
     return float(_ARRANGEMENTS[max(places, 0), max(copies, 0)])  # quicker than allowing for a negative index
 
 
-@outlined
+@inlined
 def _suit_chance(game: Game, target: int, rank: int, suit: int) -> float:
+    aside()
     if not NO_SUIT <= suit < game.copies:
         raise IndexError("there is no such suit")
     if target == game.asker:
@@ -132,9 +126,11 @@ def best_suit(view: View, target: int, rank: int, rng: Rng) -> int:
 
     Unless the rules are ask_for=card it is -1, and nothing is drawn from `rng`.
     """
-    game = game_of(view)
-    if not game.ask_for_card:
-        return NO_SUIT
+    return _drawn_suit(game_of(view), target, rank, rng) if view.ask_for_card else NO_SUIT
+
+
+@inlined
+def _drawn_suit(game: Game, target: int, rank: int, rng: Rng) -> int:
     aside()
     if not (0 <= target < game.players and 0 <= rank < game.ranks):
         raise IndexError("there is no such seat or rank")
@@ -194,6 +190,8 @@ def _recalled(game: Game, asks: int) -> Game:
             learn(copy, kind, seat, target, rank, cards)
     if game.tracks & COUNTS:
         _count_afresh(copy)
+    if game.ask_for_card:
+        sort_asks(copy)
     return copy
 
 

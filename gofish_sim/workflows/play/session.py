@@ -29,7 +29,7 @@ from gofish_sim.workflows.play.advice import hint
 from gofish_sim.workflows.play.review import Decision, review
 from gofish_sim.workflows.play.typed_asks import Ask, how_to_ask, read_ask
 
-ADVISER = "expert"
+ADVISER = "champion"
 COMMANDS = {
     "hint": f"The ask that {ADVISER} would make, its chance of a hit, and why",
     "known": "What has been revealed about each hand",
