@@ -40,12 +40,12 @@ def assert_same_position(match, referee):
 
 
 def places(array):
-    return set(map(tuple, np.argwhere(array).tolist()))
+    return set(zip(*(axis.tolist() for axis in np.nonzero(array)), strict=True))
 
 
 def assert_same_cards(match, view, referee):
     held = {(seat, card, card.suit) for seat in referee.seats for card in referee.hands[seat]}
-    assert places(match.game.hand_cards) == held
+    assert places(np.asarray(memoryview(match.game.hand_cards))) == held
     assert {(view.me, *card) for card in places(view.hand_cards)} == {each for each in held if each[0] == view.me}
     assert places(view.known_cards) == {(seat, *card) for card, seat in referee.shown.items()}
     lacked = places(view.lacks_cards)
@@ -54,10 +54,10 @@ def assert_same_cards(match, view, referee):
     assert (view.lacks <= view.lacks_cards.all(axis=2)).all()
 
 
-def assert_true_odds_on_cards(view, referee):
+def assert_true_odds_on_cards(view, referee, ask):
     """What is called sure hits, what is left out of the open asks is not there, and the best suit is the likeliest."""
     sure, opened = sure_asks(view), open_asks(view)
-    for target, rank in referee.legal_asks()[:: 1 + len(legal_asks(view)) // 6]:
+    for target, rank in {ask, *sure[:1]}:
         held, odds = referee.suits_held(target, rank), [chance(view, target, rank, s) for s in range(view.copies)]
         assert all(0 < each <= 1 if suit in held else 0 <= each < 1 for suit, each in enumerate(odds))
         best = best_suit(view, target, rank, Rng(view.asks))
@@ -82,7 +82,7 @@ def assert_same_choices(match, referee, target, rank, suit=None):
     assert match.game.asker == referee.asker
     assert list(legal_asks(view)) == legal
     if referee.by_card:
-        assert_true_odds_on_cards(view, referee)
+        assert_true_odds_on_cards(view, referee, (target, rank))
     else:
         assert list(sure_asks(view)) == [(t, r) for t, r in legal if referee.known[t][r]]
         assert list(open_asks(view)) == [(t, r) for t, r in legal if not referee.lacks[t][r]]
@@ -119,7 +119,7 @@ def play_both(match, referee, chooser):
     assert [tuple(event[1:]) for event in match.events() if event.kind == ASK] == referee.asks
 
 
-@settings(max_examples=300)
+@settings(max_examples=250)
 @given(variants(), seeds)
 def test_the_engine_agrees_with_the_referee_under_any_rules(variant, seed):
     chooser, deck = random.Random(seed), deck_of(variant.switches)

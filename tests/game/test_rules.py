@@ -116,6 +116,15 @@ def test_a_seat_that_loses_a_rank_is_no_longer_known_to_hold_it():
         ("--set refill=-1", "at least 0"),
         ("--set max_asks=10001", "from 1 to 10,000"),
         ("--set must_hold=maybe", "true or false"),
+        ("--rules authors --players 2", "for 3 to 6 players"),
+        ("--rules pairs --set ask_for=card", "ask_for=card needs a book to be every card of a rank"),
+        ("--set head_start=0,0,1 --players 2", "a seat that 2 players do not have"),
+        ("--set head_start=-1", "from 0 to 64"),
+        ("--set head_start=2,,0", "as in 2,0,0"),
+        ("--set hand_size=al", "a whole number or all"),
+        ("--set hand_size={3=7} --players 2", "no entry for as few as 2 players"),
+        ("--set hand_size={2=7,2=5}", "one table size twice"),
+        ("--set hand_size={2=7,4}", "written as {2 = 7, 4 = 5}"),
     ],
 )
 def test_unknown_names_and_impossible_rules_are_refused_with_the_reason(arguments, message):

@@ -1,6 +1,7 @@
 """What every strategy in strategies/ must do. A new one is covered as soon as its file is there."""
 
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from gofish_sim import legal_asks, strategy
 from gofish_sim.engine.match import Match
 from gofish_sim.engine.player import prepare
 from gofish_sim.game.view import SHOWN, game_of
+from gofish_sim.players.loading import load_one
 
 each_built_in = pytest.mark.parametrize("spec", [*BUILT_INS, "memory:span=2,denials=false"])
 
@@ -56,7 +58,7 @@ def test_that_comparison_catches_a_cheat():
                 return target, rank
         return rng.choice(legal_asks(view))
 
-    tournament = tournament_of(Variant({}, 2), [cheat])
+    tournament = tournament_of(Variant({}, 2), [replace(load_one(cheat), compiled=True)])  # or the audit catches it
     assert list(rows_with_secrets_out_of_reach(tournament, 2)) != batch_rows(tournament, 2).tolist()
 
 

@@ -50,7 +50,7 @@ def variants(draw, max_asks=200):
     else:
         switches["ends"] = draw(st.sampled_from(["empty-hand", "empty-hand-or-pond"]))
         switches["winner"] = draw(st.sampled_from(["most-books", "first-out"]))
-    if draw(st.integers(0, 3)):
+    if draw(st.booleans()):
         switches |= draw(_house_rules(switches, players))
     return Variant(switches, players)
 

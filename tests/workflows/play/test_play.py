@@ -203,11 +203,11 @@ def test_a_broken_bot_is_named_and_its_hand_is_not_shown():
     assert "ZeroDivisionError" in result.stderr and "gofish-sim play" in result.stderr and "hand=" not in result.stderr
 
 
-def test_the_hint_is_the_ask_that_expert_makes_in_that_seat(monkeypatch):
+def test_the_hint_is_the_ask_that_champion_makes_in_that_seat(monkeypatch):
     deck = stacked("5 5 5 9 9", "3 3 4 4 6").deck
-    target, rank = Match(arrange(["expert"], rules="solitaire365"), deck=deck).step()
+    target, rank = Match(arrange(["champion"], rules="solitaire365"), deck=deck).step()
     told = answer(Match(arrange(["random"], rules="solitaire365"), deck=deck), "hint", monkeypatch)
-    assert target == 1 and f"expert would ask the bot for {CardNames(13).plural(rank)}." in told
+    assert target == 1 and f"champion would ask the bot for {CardNames(13).plural(rank)}." in told
 
 
 def test_a_hint_gives_the_chance_and_the_reason(monkeypatch):
