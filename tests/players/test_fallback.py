@@ -148,6 +148,13 @@ def test_an_audit_keeps_to_the_timeout(monkeypatch):
         assert decided(load_one("bot.py"), load_rules("wocg").for_players(2), 2).compiled
 
 
+def test_an_audit_can_be_cut_short_at_any_moment(monkeypatch):
+    monkeypatch.setattr("gofish_sim.engine.threads.WATCH_SECONDS", 1e-5)
+    entrant, rules = load_one("random"), load_rules("wocg").for_players(2)
+    code = compile_strategy(entrant.strategy)
+    assert not any(audit.audit(entrant, code, rules, 2, timeout=1e-3, share=1) for _ in range(100))
+
+
 def test_a_helper_marked_njit_may_still_take_the_mind():
     above = "@njit\ndef score(view, mind, target, rank):\n    return view.hand[rank] * mind.greed"
     assert played(write_bot("bot.py", "return best_ask(score, view, mind, rng)", keywords="greed=1", above=above))[1]
