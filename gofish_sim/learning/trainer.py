@@ -34,8 +34,8 @@ DESKS = 2  # a batch is always split this way, so the number of threads changes 
 POLICY_RATE, CRITIC_RATE = 3e-3, 2e-3
 ENTROPY = 0.015, 0.0005  # at the start and at the end
 BOOK_BONUS = 0.05, 0.01
-RESUMED_AT = 0.35  # weights that have been trained before start this far into the schedules above
-CRITIC_FIRST = 0.04  # and stand still for this share of the games, while a new critic learns to judge them
+RESUMED_AT = 0.5  # weights that have been trained before start this far into the schedules above
+CRITIC_FIRST = 0.08  # and stand still for this share of the games, while a new critic learns to judge them
 
 
 @functools.cache
