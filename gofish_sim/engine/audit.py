@@ -92,6 +92,7 @@ class _BothWays:
 
     def sit_at(self, table: Table) -> Table:
         self.table, self.whole_game = table, View(table.game)  # in a run, machine code is given the game itself
+        table.rows[:] = 0  # time can run out before a game's row has its seats
         return table
 
     def ask(self, view: View, mind: Any, rng: Rng) -> Any:
