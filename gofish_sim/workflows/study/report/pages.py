@@ -21,7 +21,7 @@ from gofish_sim.workflows.study.report.findings import about_settings, largest_o
 from gofish_sim.workflows.study.report.goal_findings import wishes
 from gofish_sim.workflows.study.report.words import phrase
 
-SCREEN_ROWS, SCREEN_LEADERS, PAGE_ROWS, UNFOLDED_ROWS = 40, 8, 200, 12
+SCREEN_ROWS, LEADERS, PAGE_ROWS, UNFOLDED_ROWS = 40, 8, 200, 12
 MOST_CHART_ROWS, MOST_PANEL_ROWS = 30, 10
 METHOD = (
     "Intervals are 95%, and treat the round of deals as the independent unit. An effect compares two cells that differ "
@@ -130,7 +130,7 @@ def _warnings(summary: Summary) -> list[Block]:
 
 def _one_table(summary: Summary) -> TextTable:
     if "goals" in summary:
-        return tables.leaders_table(summary, SCREEN_LEADERS, tables.ON_SCREEN)
+        return tables.leaders_table(summary, LEADERS, tables.ON_SCREEN)
     return tables.screen_table(summary, SCREEN_ROWS)
 
 
@@ -151,7 +151,7 @@ def _goals(summary: Summary, best: Setup | None) -> list[Block]:
         Heading("The goals"),
         Paragraph(f"{wishes(summary)} {_extent(summary)}"),
         Chart("goals", caption(summary), functools.partial(goal_chart, summary)),
-        tables.leaders_table(summary, UNFOLDED_ROWS, tables.ON_PAGE),
+        tables.leaders_table(summary, LEADERS, tables.ON_PAGE),
         *([tables.confirmation_table(summary, PAGE_ROWS)] if best else []),
         tables.verdicts_table(summary, PAGE_ROWS),
     ]
