@@ -18,7 +18,7 @@ from gofish_sim.reports.text import display_names, number, printable, shortened
 from gofish_sim.workflows.study.analysis.summary import reading
 from gofish_sim.workflows.study.design.axes import Settings, Value
 from gofish_sim.workflows.study.design.measures import MEASURES, WIN_RATE
-from gofish_sim.workflows.study.report.findings import by_weight, chart_title
+from gofish_sim.workflows.study.report.findings import chart_title, leading
 from gofish_sim.workflows.study.report.words import in_words, phrase, quantity, subject
 
 MOST_PANELS, MOST_SERIES, MOST_ROWS = 12, 8, 40
@@ -38,8 +38,8 @@ class Surface:
         self.keys = sorted(varied, key=self._fitness_for_an_axis, reverse=True)
         self.label, self.title = axis_label(measure), chart_title(measure, summary["effects"])
         self.players = {cell["players"] for cell in summary["cells"]}
-        clear = by_weight([each for each in summary["effects"] if each["measure"] == measure])
-        self._titled = [s for e in clear[:1] for s in (e["baseline"], e["baseline"] | {e["setting"]: e["value"]})]
+        top = leading([each for each in summary["effects"] if each["measure"] == measure])
+        self._titled = [top["baseline"], top["baseline"] | {top["setting"]: top["value"]}] if top else []
 
     def is_numeric(self, key: str) -> bool:
         return _are_numbers(self.values[key])
@@ -181,6 +181,7 @@ def _dots(axes: Axes, surface: Surface, key: str, rows: Any, series: list[Series
     axes.set_ylim(len(names) - 0.5, -0.5)
     axes.set_yticks(y[1:] - 0.5, minor=True)
     axes.tick_params(axis="y", which="both", length=0)
+    axes.locator_params(axis="x", nbins=5)
     axes.grid(True, axis="x")
     axes.grid(True, axis="y", which="minor")
 

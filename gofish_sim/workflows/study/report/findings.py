@@ -72,11 +72,15 @@ def about_settings(summary: Summary) -> list[list[str]]:
     return [_about_setting(key, [e for e in effects if e["setting"] == key], summary["headline"]) for key in varied]
 
 
+def leading(effects: Sequence[Effect]) -> Effect | None:
+    """The clear effect to lead a chart with. The number of players is seldom what a study is about, so is last."""
+    return min(by_weight(effects), key=lambda each: each["setting"] == "players", default=None)
+
+
 def chart_title(measure: str, effects: Sequence[Effect]) -> str:
     """The main thing that some effects say of a measure."""
     effects, name = [each for each in effects if each["measure"] == measure], MEASURES[measure].name
-    if clear := by_weight(effects):
-        top = clear[0]
+    if top := leading(effects):
         alike = [each for each in effects if (each["setting"], each["value"]) == (top["setting"], top["value"])]
         return f"Going {change(top)} {_what_it_does(top, alike)}"
     if effects and all(each["verdict"] in SLIGHT for each in effects):
