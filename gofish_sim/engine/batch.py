@@ -121,12 +121,12 @@ def _next_game(batch: Batch) -> None:
 def _seated_choice(game: Game, batch: Batch) -> Answer:
     seat = game.asker
     if batch.code[seat]:
-        return _call(batch.code[seat], address_of(game), batch.minds[seat], address_of(game.rngs[seat]))
+        return call_strategy(batch.code[seat], address_of(game), batch.minds[seat], address_of(game.rngs[seat]))
     target, batch.target = batch.target, NO_ASK
     return target, batch.rank, batch.suit
 
 
 @primitive(ASK_TYPE, [int64] * 4, emit_call)
-def _call(code: int, view: int, mind: int, rng: int) -> Answer:
+def call_strategy(code: int, view: int, mind: int, rng: int) -> Answer:
     """Call a compiled strategy. An exception that it raises passes up through the loop."""
     raise TypeError("with the JIT off, no seat has machine code")

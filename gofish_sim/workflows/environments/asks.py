@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gofish_sim.engine.player import Player, prepare
+from gofish_sim.engine.rerun import stored_cast
 from gofish_sim.engine.rows import ASKS, GAME, SEATS, Rows
 from gofish_sim.engine.tournament import Tournament
 from gofish_sim.errors import InputError
@@ -17,7 +18,6 @@ from gofish_sim.players.loading import StrategySpec
 from gofish_sim.storage.run_manifest import RunManifest
 from gofish_sim.storage.stored_strategies import found_again, has_changed
 from gofish_sim.workflows.environments.recording import Recording
-from gofish_sim.workflows.replay.command import stored_cast
 
 MAX_GAMES = 200_000
 

@@ -14,7 +14,7 @@ import numpy as np
 from numba import int64, types
 
 from gofish_sim.analysis.habits import HABITS, habits_of
-from gofish_sim.engine.batch import _call, batch_at
+from gofish_sim.engine.batch import batch_at, call_strategy
 from gofish_sim.engine.player import Player
 from gofish_sim.engine.table import IllegalAsk, Table
 from gofish_sim.engine.tournament import Tournament
@@ -61,9 +61,9 @@ def _pair(view: View, header: _Header, rng: Rng) -> Answer:
     if not header.has_asked:
         header.has_asked = 1
         restart(header.coach_rng, rng._state)
-    ask = advice = _call(header.pupil, game, mind + _HEADER_BYTES, address_of(rng))
+    ask = advice = call_strategy(header.pupil, game, mind + _HEADER_BYTES, address_of(rng))
     if header.coach:
-        advice = _call(header.coach, game, mind + header.coach_mind, address_of(header.coach_rng))
+        advice = call_strategy(header.coach, game, mind + header.coach_mind, address_of(header.coach_rng))
     return advice if _is_the_moment(view, mind, ask[0], ask[1], ask[2]) else ask
 
 

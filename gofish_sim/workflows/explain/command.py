@@ -71,17 +71,15 @@ def explain(
             workers.append(IsolatedWorker(work.timeout))
             stack.callback(workers[-1].close, kill=True)
         job.lock()
-        question, found = _question(models, field, teacher), list[dict[str, Any]]()
-        job.so_far = lambda: Explanation(question | {"strategies": found}, job.folder) if found else None
-        for bot in distinctly_labelled(bots):
+        found = [_broken(source, fault.detail) for source, fault in unloaded.items()]
+        summary = _question(models, field, teacher) | {"strategies": found}
+        job.so_far = lambda: Explanation(summary, job.folder) if found else None
+        for place, bot in enumerate(distinctly_labelled(bots)):
             work.progress.note(f"Explaining {bot.label}.")
-            found.append(_explained(bot, models, count, workers, work))
-            if job.folder:
-                ExplanationManifest(question | {"strategies": found}).write(job.folder)
-        found += [_broken(source, fault.detail) for source, fault in unloaded.items()]
-        if job.folder:
-            ExplanationManifest(question | {"strategies": found}).write(job.folder)
-        return job.finish(Explanation(question | {"strategies": found}, job.folder))
+            found.insert(place, _explained(bot, models, count, workers, work))
+            job.write(ExplanationManifest(summary))  # so that `report` can make the pages of an interrupted class
+        job.write(ExplanationManifest(summary))
+        return job.finish(Explanation(summary, job.folder))
 
 
 def _question(models: Sequence[Tournament], field: Sequence[Entrant], coach: Entrant) -> dict[str, Any]:

@@ -2,17 +2,16 @@
 
 import functools
 import re
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 from gofish_sim.analysis.standings import flattened
 from gofish_sim.reports.blocks import Block
 from gofish_sim.reports.spreadsheet import Records
 from gofish_sim.reports.text import display_names
-from gofish_sim.storage.manifest import Document, Manifest
 from gofish_sim.workflows.explain import report
 from gofish_sim.workflows.results import Reported
+from gofish_sim.workflows.summaries import SummaryManifest
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -72,26 +71,8 @@ class Explanation(Reported):
 _COLUMNS = ("per_game", "coach_per_game", "cost", "cost_ci")
 
 
-@dataclass(frozen=True)
-class ExplanationManifest(Manifest):
-    """An explanation stores its summary, and none of its games."""
-
-    summary: Document
-
-    kind = "explanation"
-    shape = {"summary": dict}
-
-    @property
-    def format_version(self) -> int:
-        return 2
-
-    def document(self) -> Document:
-        return {"summary": self.summary}
-
-    @classmethod
-    def parse(cls, document: Document, folder: Path) -> Self:
-        repr(Explanation(document["summary"], folder))  # which reads all that a report will
-        return cls(document["summary"])
+class ExplanationManifest(SummaryManifest):
+    kind, results, since = "explanation", Explanation, 2
 
 
 def load_explanation(folder: Path) -> Explanation:

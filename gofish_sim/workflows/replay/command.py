@@ -1,10 +1,9 @@
 """Playing one stored game again."""
 
-import functools
 import io
 import os
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +13,13 @@ from rich.text import Text
 from gofish_sim.engine.batch import LINEUP
 from gofish_sim.engine.failures import StrategyError
 from gofish_sim.engine.match import Match
-from gofish_sim.engine.player import Player, prepare
+from gofish_sim.engine.rerun import stored_cast
 from gofish_sim.engine.rows import ENDING, WINNERS, Rows, column_names
 from gofish_sim.engine.setup import Setup
 from gofish_sim.engine.tally import NOTABLE
-from gofish_sim.engine.tournament import Tournament
 from gofish_sim.engine.transcript import Transcript
 from gofish_sim.errors import InputError, RunError, quoted
 from gofish_sim.inputs import choose, user_path, whole
-from gofish_sim.players.entrant import Entrant
 from gofish_sim.players.loading import StrategySpec, as_specs
 from gofish_sim.reports.progress_bar import progress_for
 from gofish_sim.reports.rules import rules_name
@@ -84,17 +81,6 @@ class Replay:
         page = io.StringIO()
         Console(file=page, width=80, color_system=None, force_jupyter=False).print(self)
         return page.getvalue().rstrip()
-
-
-@dataclass(frozen=True)
-class _Rerun(Tournament):
-    """A tournament whose schedule is a stored one, whatever has become of its entrants."""
-
-    stored: Setup = field(kw_only=True)
-
-    @functools.cached_property
-    def setup(self) -> Setup:
-        return self.stored
 
 
 def replay(
@@ -177,14 +163,6 @@ def _stored_row(folder: Path, manifest: RunManifest, index: int) -> Rows:
     if place >= len(rows):
         raise InputError(f"{folder} is a partial run, and game {index:,} is not stored. --resume finishes the run.")
     return rows[place]  # type: ignore[no-any-return]
-
-
-def stored_cast(setup: Setup, cast: Mapping[int, Entrant]) -> tuple[Tournament, list[Player]]:
-    """A stored run's tournament and its players, for games in which only the entrants of `cast` have seats."""
-    rerun = _Rerun(setup.rules, setup.players, tuple(cast.values()), measures=setup.measures, stored=setup)
-    ready = dict(zip(cast, prepare(rerun), strict=True))
-    stand_in = next(iter(ready.values()))  # for the entrants that have no seat in this game
-    return rerun, [ready.get(number, stand_in) for number in range(len(setup.labels))]
 
 
 def _played_out(match: Match, seat: int | None) -> Transcript:
