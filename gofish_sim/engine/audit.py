@@ -1,7 +1,6 @@
 """Python's meaning is the definition: a sample of games in which machine code must make every ask as Python does."""
 
 import contextlib
-import ctypes
 import io
 import math
 import textwrap
@@ -70,16 +69,6 @@ def audit(entrant: Entrant, code: MachineCode, rules: Rules, players: int, timeo
     return time.monotonic() < patience
 
 
-class _Stream(Rng):
-    """Its address is found without running Python, where an interruption in the midst of a call would be a crash."""
-
-    _address = 0
-
-    def __init__(self, key: int) -> None:
-        super().__init__(key)
-        self._address = ctypes.addressof(self)
-
-
 class _BothWays:
     """Plays every seat. Most ask the strategy in both its forms, and the rest bring variety."""
 
@@ -111,7 +100,7 @@ class _BothWays:
 
     def _seat(self, rng: Rng) -> Callable[[View, Rng], Any]:
         mind, record, stream = python_mind(self.values), self.record.copy()[0], Rng(rng.integers(2**62))
-        twin_stream = _Stream(stream._state)
+        twin_stream = Rng(stream._state)
 
         def choose(view: View, rng: Rng) -> Any:
             self.asks_left -= 1

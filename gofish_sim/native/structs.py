@@ -148,9 +148,11 @@ def _set_item(context: Any, builder: Any, sig: Any, args: Any) -> Any:
 def unbox_address(numba_type: Any, instance: Any, c: Any) -> Any:
     """Hand compiled code a Python object by its `_address`."""
     address = c.pyapi.object_getattr_string(instance, "_address")
-    pointer = c.pyapi.long_as_voidptr(address)
-    c.pyapi.decref(address)
-    return NativeValue(pointer)
+    pointer = cgutils.alloca_once(c.builder, cgutils.voidptr_t)
+    with c.builder.if_then(cgutils.is_not_null(c.builder, address), likely=True):  # a timeout can interrupt a property
+        c.builder.store(c.pyapi.long_as_voidptr(address), pointer)
+        c.pyapi.decref(address)
+    return NativeValue(c.builder.load(pointer), is_error=cgutils.is_null(c.builder, address))
 
 
 def caster(ctype: Any) -> Callable[[int], Any]:
