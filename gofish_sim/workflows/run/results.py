@@ -67,7 +67,7 @@ class Results(Reported):
 
         The games are played again. A loaded run runs only built-ins, and any others that are among `strategies`.
         """
-        from gofish_sim.workflows.environments.asks import asks_table, game_numbers
+        from gofish_sim.workflows.run.asks import asks_table, game_numbers
 
         wanted = game_numbers(games, self._stop)
         rows, source = self._rows(wanted), self._tournament or self.folder

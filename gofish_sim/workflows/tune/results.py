@@ -1,14 +1,13 @@
 """What `tune` returns."""
 
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from gofish_sim.analysis.standings import flattened
 from gofish_sim.reports.blocks import Block
 from gofish_sim.reports.spreadsheet import Records
-from gofish_sim.storage.manifest import Document, Manifest
 from gofish_sim.workflows.results import Reported
+from gofish_sim.workflows.summaries import SummaryManifest
 from gofish_sim.workflows.tune import report
 
 
@@ -31,22 +30,8 @@ class TuneResults(Reported):
         return {"parameters.csv": self._summary["parameters"], "learning_curve.csv": curve}
 
 
-@dataclass(frozen=True)
-class TuneManifest(Manifest):
-    """A tuning stores its summary, and none of its games."""
-
-    summary: Document
-
-    kind = "tune"
-    shape = {"summary": dict}
-
-    def document(self) -> Document:
-        return {"summary": self.summary}
-
-    @classmethod
-    def parse(cls, document: Document, folder: Path) -> Self:
-        repr(TuneResults(document["summary"], folder))  # which reads all that a report will
-        return cls(document["summary"])
+class TuneManifest(SummaryManifest):
+    kind, results, since = "tune", TuneResults, 1
 
 
 def load_tuning(folder: Path) -> TuneResults:

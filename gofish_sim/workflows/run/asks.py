@@ -17,7 +17,7 @@ from gofish_sim.inputs import whole
 from gofish_sim.players.loading import StrategySpec
 from gofish_sim.storage.run_manifest import RunManifest
 from gofish_sim.storage.stored_strategies import found_again, has_changed
-from gofish_sim.workflows.environments.recording import Recording
+from gofish_sim.workflows.run.recording import Recording
 
 MAX_GAMES = 200_000
 
