@@ -1,4 +1,4 @@
-"""Cutting a run of games into chunks for joblib, and putting what comes back in order."""
+"""Cutting a run of games into chunks for workers, and putting what comes back in order."""
 
 import contextlib
 import heapq
@@ -7,10 +7,13 @@ import threading
 import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from itertools import islice
 from typing import Any
 
 import joblib
 
+from gofish_sim.engine.threads import WATCH_SECONDS
 from gofish_sim.engine.totals import Chunk
 from gofish_sim.errors import RunError
 
@@ -36,16 +39,35 @@ class ChunkQueue:
         self._unsent: list[Span] = [(start, stop)]  # a heap
         self._early: dict[int, Chunk | RunError] = {}
         self._pace = 0.0  # games a second
-        self._growth = 2.0  # the most that one chunk may raise the pace by
+        self._growth = 8.0  # the most that one chunk may raise the pace by
         self._lock = threading.Lock()  # joblib draws tasks on threads of its own
 
     def played(self, task: Task, backend: Any, jobs: Callable[[], int]) -> Iterator[Chunk]:
         """Every chunk in order, up to the first failure, which is raised. The number of `jobs` may change."""
         while self.next < self.stop:
-            parallel = joblib.Parallel(jobs(), backend=backend, return_as="generator", batch_size=1)
-            with quietly_closed(parallel(joblib.delayed(task)(*span) for span in self._spans(jobs))) as outcomes:
+            if backend == "threading" and jobs() > 1:
+                outcomes = self._on_threads(task, jobs)
+            else:
+                parallel = joblib.Parallel(jobs(), backend=backend, return_as="generator", batch_size=1)
+                outcomes = parallel(joblib.delayed(task)(*span) for span in self._spans(jobs))
+            with quietly_closed(outcomes):
                 for outcome in outcomes:
                     yield from self._received(outcome)
+
+    def _on_threads(self, task: Task, jobs: Callable[[], int]) -> Generator[Chunk | RunError, None, None]:
+        """joblib looks for results only every 10 ms, and a study's cell may take little longer than that."""
+        threads, futures = ThreadPoolExecutor(jobs()), deque[Future[Chunk | RunError]]()
+        try:
+            while self.next < self.stop:
+                busy = [future for future in futures if not future.done()]
+                sent = [threads.submit(task, *span) for span in islice(self._spans(jobs), 2 * jobs() - len(busy))]
+                futures += sent
+                if futures[0].done():
+                    yield futures.popleft().result()
+                else:
+                    wait([futures[0], *busy, *sent], WATCH_SECONDS, FIRST_COMPLETED)
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)
 
     def _spans(self, jobs: Callable[[], int]) -> Iterator[Span]:
         count = jobs()
@@ -62,8 +84,9 @@ class ChunkQueue:
         size = min(MAX_CHUNK, int(CHUNK_SECONDS * self._pace))
         if self.keep_rows:
             size = min(size, ROWS_AHEAD // (CHUNKS_AHEAD * jobs))
-        size = max(1, min(size, max(size // 8, (self.stop - first) // (2 * jobs))))  # so that workers finish together
-        end = first + size
+        if jobs > 1:  # so that workers finish together
+            size = min(size, max(size // 16, (self.stop - first) // (2 * jobs)))
+        end = first + max(size, 1)
         return end - end % self.round_size if size >= self.round_size else end
 
     def _received(self, outcome: Chunk | RunError) -> Iterator[Chunk]:

@@ -1,11 +1,24 @@
-"""`game/knowledge.py` in lanes: what the table knows about each hand. Each event is a method."""
+"""`game/knowledge.py` in lanes: what the table knows about each hand."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from gofish_sim.engine.lanes.program import counting
 from gofish_sim.engine.lanes.state import NOBODY, State
-from gofish_sim.engine.lanes.vectors import BYTE, SHORT, Number, Value, count, maximum, minimum, where
+from gofish_sim.engine.lanes.vectors import BYTE, Number, Value, count, maximum, minimum, where
 from gofish_sim.game.state import COUNTS, KNOWLEDGE
+
+
+class Asked(NamedTuple):
+    """All that the table sees of one ask."""
+
+    me: Value
+    target: Value
+    bit: Value
+    given: Value  # cards
+    drew: Value  # a card that was not shown
+    lucky: Value
+    book: Value  # the rank of the book that it made, or the empty set
 
 
 class Knowledge:
@@ -13,45 +26,42 @@ class Knowledge:
         self.state, self.rules, self.seats = state, state.rules, range(state.players)
         self.learns, self.counts = tracks & KNOWLEDGE, tracks & COUNTS
 
-    def asked(self, me: Value, target: Value, bit: Value, cards: Value) -> None:
+    def asked(self, event: Asked) -> None:
         if not self.learns:
             return
-        state, rules = self.state, self.rules
-        mine, theirs, least = state.known[me, bit], state.known[target, bit], rules.must_hold.to(SHORT)
-        emptied = where(rules.hand_over_all | (rules.book_size == 2) | (cards == 0), target, NOBODY)
+        state, rules, (me, target, bit, given, drew, lucky, book) = self.state, self.rules, event
+        mine, theirs = state.known[me, bit], state.known[target, bit]
+        emptied = where(rules.hand_over_all | (rules.book_size == 2) | (given == 0), target, NOBODY)
+        held = maximum(mine, rules.must_hold) + given + lucky
         if self.counts:
-            shown = [where(me == seat, least - mine, where(target == seat, cards - theirs, 0)) for seat in self.seats]
-            shown, newest = self._no_longer_hidden(shown), state.could_be_of(bit)
-            denied = self._rank_for(emptied, bit)
-            self._recount(lambda seat, rank, n: where(rank == denied[seat], 0, _revealed(n, newest[seat], shown[seat])))
-        state.known[me, bit] = maximum(mine, least) + cards
-        state.known[target, bit] = maximum(theirs - cards, 0)
-        state.lacks[where(rules.must_hold | (cards > 0), me, NOBODY)] &= ~bit
+            self._count_ask(event, rules.must_hold - mine, given - theirs, emptied)
+            self._count_draw_and_book(event, where(book == bit, held, state.known[me, book]))
+        state.known.put(target, bit, maximum(theirs - given, 0))
+        state.known.put(me, bit, maximum(held - where(book == bit, rules.book_size, 0), 0), and_none_of=book)
+        state.lacks[me] &= where(drew, 0, ~where(held > 0, bit, 0))
         state.lacks[emptied] |= bit
 
-    def fished(self, who: Value, bit: Value, lucky: Value) -> None:
-        if not self.learns:
-            return
-        state, unlucky = self.state, where(lucky, NOBODY, who)
-        state.known[where(lucky, who, NOBODY), bit] += 1
-        state.lacks[who] &= where(lucky, ~bit, 0)
-        if self.counts:
-            state.hidden[unlucky] += 1
-            drawn = [(unlucky == seat).to(BYTE) for seat in self.seats]
-            not_it = self._rank_for(where(self.rules.lucky_draw, unlucky, NOBODY), bit)
-            self._recount(lambda seat, rank, n: where((rank == not_it[seat]) & (n == 0), 0, n + drawn[seat]))
+    def _count_ask(self, event: Asked, by_me: Value, by_target: Value, emptied: Value) -> None:
+        shown = [where(event.me == seat, by_me, where(event.target == seat, by_target, 0)) for seat in self.seats]
+        shown, newest = self._no_longer_hidden(shown), self.state.could_be_of(event.bit)
+        denied = self._rank_for(emptied, event.bit)
+        self._recount(lambda seat, rank, n: where(rank == denied[seat], 0, _revealed(n, newest[seat], shown[seat])))
 
-    def booked(self, who: Value, bit: Value, just_drew: Value) -> None:
-        if not self.learns:
-            return
-        state, known = self.state, self.state.known[who, bit]
-        if self.counts:
-            drawn = self._no_longer_hidden([((who == seat) & just_drew).to(SHORT) for seat in self.seats])
-            older = self.rules.book_size - known - just_drew
-            shown = self._no_longer_hidden([where(who == seat, older, 0) for seat in self.seats])
-            newest = [_revealed(n, 1, drawn[seat]) for seat, n in enumerate(state.could_be_of(bit))]
-            self._recount(lambda seat, rank, n: _revealed(_revealed(n, 1, drawn[seat]), newest[seat], shown[seat]))
-        state.known[who, bit] = maximum(known - self.rules.book_size, 0)
+    def _count_draw_and_book(self, event: Asked, known: Value) -> None:
+        """A book that a draw makes shows the card drawn, and so `could_be` is as it was before the draw."""
+        state, (me, _, bit, _, drew, _, book) = self.state, event
+        keeper = where(drew & (book == 0), me, NOBODY)
+        state.hidden[keeper] += 1
+        drawn = [(keeper == seat).to(BYTE) for seat in self.seats]
+        not_it = self._rank_for(where(self.rules.lucky_draw, keeper, NOBODY), bit)
+        older = where(book != 0, self.rules.book_size - known - drew, 0)
+        shown = self._no_longer_hidden([where(me == seat, older, 0) for seat in self.seats])
+        newest = state.could_be_of(book)
+        self._recount(
+            lambda seat, rank, n: where(
+                (rank == not_it[seat]) & (n == 0), 0, _revealed(n, newest[seat], shown[seat]) + drawn[seat]
+            )
+        )
 
     def dealt(self, who: Value) -> None:
         """An empty hand has been filled, and its books laid. So nothing is known of what is left."""

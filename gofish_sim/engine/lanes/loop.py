@@ -1,6 +1,6 @@
 """`game/loop.py` and `game/cards.py` in lanes: the same rules, with a choice of values in place of each branch."""
 
-from gofish_sim.engine.lanes.knowledge import Knowledge
+from gofish_sim.engine.lanes.knowledge import Asked, Knowledge
 from gofish_sim.engine.lanes.program import call, cell, counting, each_lane, when, while_some
 from gofish_sim.engine.lanes.state import NOBODY, State, total
 from gofish_sim.engine.lanes.vectors import BOOL, SHORT, Value, constant, count, maximum, minimum, where
@@ -37,16 +37,14 @@ class Loop:
         given = where(asks, minimum(held, where(rules.hand_over_all, rules.copies, 1)), 0)
         if self.measures:
             self._measure_ask(me, given)
-        state.hands[target, bit] = held - given
+        state.hands.put(target, bit, held - given)
         state.hand_sizes[target] -= given
-        self.knowledge.asked(me, target, bit, given)
         fishes = asks & (given == 0) & (state.pond_size.get() > 0)
         card = where(fishes, self._draw(fishes), bit)
         lucky = rules.lucky_draw & fishes & (card == bit)
-        self.knowledge.fished(where(fishes, me, NOBODY), bit, lucky)
-        layer = self._receive(me, card, given + fishes)
-        self.knowledge.booked(layer, card, fishes & ~lucky)
-        again = rules.hit_continues & (given > 0) | lucky | rules.book_continues & (layer != NOBODY)
+        book = self._receive(me, card, given + fishes)
+        self.knowledge.asked(Asked(me, target, bit, given, fishes & ~lucky, lucky, book))
+        again = rules.hit_continues & (given > 0) | lucky | rules.book_continues & (book != 0)
         state.again.set(again)
         state.asker.set(
             where(again | ~asks, state.asker.get(), where(rules.asked_goes_next, target, self._left_of(me)))
@@ -117,12 +115,12 @@ class Loop:
             state.top_card.lane(lane).set(state.deck.lane(state.top_place.lane(lane).get()).get())
 
     def _receive(self, who: Value, bit: Value, cards: Value) -> Value:
-        """Put cards in a hand and lay down the book that they finish. Return who laid one."""
+        """Put cards in a hand and lay down the book that they finish. Return its rank, or the empty set."""
         state, size = self.state, self.rules.book_size
         held = state.hands[who, bit] + cards
         is_book = (held >= size) & (who != NOBODY)
         laid, layer = where(is_book, size, 0), where(is_book, who, NOBODY)
-        state.hands[who, bit] = held - laid
+        state.hands.put(who, bit, held - laid)
         state.hand_sizes[who] += cards - laid
         rank = where(is_book, bit, 0)
         for ranks in state.laid:
@@ -133,7 +131,7 @@ class Loop:
         state.deficits[layer] = maximum(state.deficits[who], most - books)
         state.books[who] = books + is_book
         state.most_books.set(maximum(most, books + is_book))
-        return layer
+        return where(is_book, bit, 0)
 
     def _measure_ask(self, me: Value, given: Value) -> None:
         state, asks = self.state, me != NOBODY

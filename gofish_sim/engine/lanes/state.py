@@ -66,10 +66,9 @@ class Counts:
         who, bit = key
         return union([where(plane[who] & bit != 0, 1 << n, 0) for n, plane in enumerate(self.planes)])
 
-    def __setitem__(self, key: tuple[Value, Value], value: Value) -> None:
-        who, bit = key
+    def put(self, who: Value, bit: Value, number: Value, *, and_none_of: Number = 0) -> None:
         for n, plane in enumerate(self.planes):
-            plane[who] = plane[who] & ~bit | where(value & 1 << n != 0, bit, 0)
+            plane[who] = plane[who] & ~(bit | and_none_of) | where(number & 1 << n != 0, bit, 0)
 
 
 class State:
@@ -84,7 +83,7 @@ class State:
         self.entrants, self.hand_sizes, self.books, self.deficits = self._by_seat(4)
         self.hands = Counts(self._by_seat(planes))
         self.laid = self._shorts(shape.most_copies // 2)  # the sets of ranks with a book laid, with two, and so on
-        self.known = Counts(self._by_seat(planes + 1))  # it can pass the size of a book just before one is laid
+        self.known = Counts(self._by_seat(planes))
         self.lacks, self.hidden = self._by_seat(2)
         self._could_be = self._place(BYTE, MAX_RANKS * self.players)
         self.hits, self.lead_changes, self.leader = self._shorts(3)

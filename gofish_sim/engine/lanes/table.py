@@ -110,7 +110,8 @@ class Lanes:
     def _games(self, setup: Setup, start: int, games: int) -> NDArray[np.int64]:
         """Their places in the table's rows. Games of one lineup come together, so that a block calls few strategies."""
         plan = setup.schedule.plan(start, start + games)
-        lineups = np.roll(plan.rows[:, LINEUP:], -plan.place, axis=0)[:games]
-        firsts = np.flatnonzero(np.isin(lineups, list(self.strategies)).all(axis=1))
+        lineups = plan.rows[:, LINEUP:].take(np.arange(min(games, len(plan.rows))) + plan.place, axis=0, mode="wrap")
+        can_play = np.array([entrant in self.strategies for entrant in range(len(setup.labels))])
+        firsts = np.flatnonzero(can_play[lineups].all(axis=1))
         places = (firsts[:, None] + np.arange(0, games, len(plan.rows))).ravel()
         return np.asarray(places[places < games], np.int64)
