@@ -27,8 +27,10 @@ def definition_of(code: CodeType) -> Definition:
 def _parsed(text: str) -> tuple[ast.Module, CodeType]:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # they were shown when the file was loaded
-        tree = ast.parse(text)
-        return tree, compile(tree, "", "exec", dont_inherit=True)
+        try:
+            return ast.parse(text), compile(text, "", "exec", dont_inherit=True)
+        except SyntaxError:  # a notebook's cell, or a file that is being edited
+            return _parsed("")
 
 
 def _place(node: Definition) -> tuple[str, int]:

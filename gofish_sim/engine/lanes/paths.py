@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from gofish_sim.engine.player import Player
-from gofish_sim.engine.rows import ASKS, ENDING, Rows
+from gofish_sim.engine.rows import ASKS, Rows
 from gofish_sim.engine.table import Table
 from gofish_sim.engine.tournament import Tournament
 from gofish_sim.game.rules import SWITCHES, spelled
@@ -107,18 +107,16 @@ class Path:
         lanes = Lanes(self.tournament, self.players)
         if seconds_ahead < WORTH_COMPILING * lanes.missing:
             return
-        self.kind.is_settled = True
-        if lanes.compile(self.tournament.setup):
-            table = Table(self.tournament, self.players, start, start + len(sample))
-            lanes.play(table)
-            if (table.rows == sample)[table.rows[:, ENDING] > 0].all():
+        try:
+            if lanes.compile(self.tournament.setup):
+                lanes.hold_to(Table(self.tournament, self.players, start, start + len(sample)), sample)
                 self.kind.lanes = lanes
-            else:
-                warnings.warn(
-                    "Vector lanes did not play the ordinary loop's games, so they are not being used. "
-                    "The results are right, but please report this.",
-                    stacklevel=2,
-                )
+        except RuntimeError as error:
+            message = (
+                f"Vector lanes are not being used, so this is slower, but its results are right. Please report: {error}"
+            )
+            warnings.warn(message, stacklevel=2)
+        self.kind.is_settled = True
 
 
 def _outline(tournament: Tournament) -> Hashable:

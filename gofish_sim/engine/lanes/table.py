@@ -16,7 +16,7 @@ from gofish_sim.engine.lanes.flow import NotInLanes
 from gofish_sim.engine.lanes.state import Shape
 from gofish_sim.engine.lanes.strategies import strategy_text
 from gofish_sim.engine.player import Player
-from gofish_sim.engine.rows import ENDING
+from gofish_sim.engine.rows import ENDING, Rows
 from gofish_sim.engine.schedule import MAX_ROUND
 from gofish_sim.engine.setup import Setup
 from gofish_sim.engine.table import Table
@@ -106,6 +106,12 @@ class Lanes:
         order = Order(games.ctypes.data, len(games), entrants.ctypes.data)
         aligned = memory.ctypes.data + -memory.ctypes.data % 64
         self.entry(aligned, ctypes.addressof(table.batch), ctypes.addressof(order))
+
+    def hold_to(self, table: Table, rows: Rows) -> None:
+        """Check that lanes play a table's games as the ordinary loop did."""
+        self.play(table)
+        if not (table.rows == rows)[table.rows[:, ENDING] != PLAYING].all():
+            raise RuntimeError("they did not play the same games as the ordinary loop")
 
     def _games(self, setup: Setup, start: int, games: int) -> NDArray[np.int64]:
         """Their places in the table's rows. Games of one lineup come together, so that a block calls few strategies."""
