@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from gofish_sim.engine.lanes.arithmetic import add, checked, number, subtract, whole
-from gofish_sim.engine.lanes.flow import NotInLanes, turn
+from gofish_sim.engine.lanes.flow import NotInLanes, drop, turn
 from gofish_sim.engine.lanes.program import Place, when
 from gofish_sim.engine.lanes.sequences import Array, array_of, bit_of, items_of
 from gofish_sim.engine.lanes.state import MIND_WORDS, MOST_BOOKS, NOBODY, BySeat, State
-from gofish_sim.engine.lanes.streams import high_product, next_word
+from gofish_sim.engine.lanes.streams import nth_word, times
 from gofish_sim.engine.lanes.vectors import BOOL, BYTE, INT, REAL, WORD, Value, constant, pick, where
 from gofish_sim.game.rules import MAX_ASKS
 from gofish_sim.game.state import MAX_CARDS, RULE_FLAGS, RULE_NUMBERS
@@ -129,7 +129,10 @@ class Rng(Argument):
 
     def next_word(self) -> Value:
         turn.get().changes += 1
-        return next_word(self.view.state, turn.get().on, self.view.me)
+        state, me = self.view.state, self.view.me
+        draws = state.draws[where(turn.get().on, me, NOBODY)] = state.draws[me] + 1
+        drop(draws == 0)
+        return nth_word(state.stream_keys[me], draws)
 
     def random(self) -> Value:
         """In two halves, since most processors' vectors turn only 32-bit numbers into floats."""
@@ -145,4 +148,9 @@ class Rng(Argument):
 
     def _below(self, size: Value) -> Value:
         size = checked(size, 1)
-        return high_product(self.next_word(), size).within(0, size.range[1] - 1)
+        word = self.next_word()
+        if size.range[1] > 255:
+            return (times(word >> 32, word, size)[0] >> 32).within(0, size.range[1] - 1)
+        product = (word >> 40).to(INT) * size  # the other 40 bits add less than `size`, which seldom carries
+        drop(product & 0xFFFFFF > 0xFFFFFF - size.range[1])
+        return (product >> 24).within(0, size.range[1] - 1)

@@ -7,8 +7,8 @@ from gofish_sim.engine import rows as column
 from gofish_sim.engine.batch import DECK_KEY, LINEUP, STREAM_KEY, Batch
 from gofish_sim.engine.lanes.loop import Loop
 from gofish_sim.engine.lanes.program import Place, call, cell, counting, each_lane, function_text, when, while_some
-from gofish_sim.engine.lanes.state import NOBODY, Shape, State, field, seats_where
-from gofish_sim.engine.lanes.streams import derive, high_product, mix
+from gofish_sim.engine.lanes.state import LOOK_AHEAD, NOBODY, Shape, State, field, seats_where
+from gofish_sim.engine.lanes.streams import derive, nth_word, times
 from gofish_sim.engine.lanes.vectors import (
     BOOL,
     BYTE,
@@ -20,8 +20,7 @@ from gofish_sim.engine.lanes.vectors import (
     operate,
     where,
 )
-from gofish_sim.game.state import MAX_CARDS, MEASURES, PLAYING, Game
-from gofish_sim.game.streams import STEP
+from gofish_sim.game.state import MEASURES, PLAYING, Game
 
 
 class Order(ctypes.Structure):
@@ -62,18 +61,19 @@ def _start_games(state: State, batch: Place, block: Place) -> None:
             entrant.lane(lane).set(plan[LINEUP + seat].get())
     key = derive(stream_keys.get(), laps.get())
     with counting(state.players) as who:
-        state.streams.places[0][who].set(derive(key, who))
+        state.stream_keys.places[0][who].set(derive(key, who))
     _shuffle(state, derive(deck_keys.get(), laps.get()))
 
 
 def _shuffle(state: State, key: Value) -> None:
-    words, others, width = cell(0, WORD), state.top_place, state.shape.width
+    high, low, others, width = cell(0, WORD), cell(0, WORD), state.deck_places, state.shape.width
     with counting(state.rules.deck_size) as n:
         with when(n & 3 == 0):
-            words.set(mix(key + ((n >> 2) + 1) * STEP))
-        size = (n + 1).within(1, MAX_CARDS)
-        others.set(high_product(words.get(), size).to(SHORT) * width + state.lane_numbers.get())
-        words.set(words.get() * (size & 255))
+            low.set(nth_word(key, (n >> 2) + 1))
+            high.set(low.get() >> 32)
+        for half, value in zip((high, low), times(high.get(), low.get(), n + 1), strict=True):
+            half.set(value)
+        others.set((high.get() >> 32).to(SHORT) * width + state.lane_numbers.get())
         card, here = state.game.at(n + Game.unshuffled.offset, BYTE).get(), state.deck[n]
         for lane in each_lane():
             other = state.deck.lane(others.lane(lane).get())
@@ -94,6 +94,8 @@ def _play_games(state: State, tracks: int, entrants: Place) -> None:
     loop.deal()
     with while_some(playing) as on:
         _choose(state, on, entrants)
+        with when(step.get() & LOOK_AHEAD - 1 == 0):
+            loop.look_ahead()
         asks = state.ending.get() == PLAYING
         loop.ask(where(asks, state.asker.get(), NOBODY), where(asks, state.target.get(), NOBODY), state.bit.get())
         moved.set(asks)

@@ -25,7 +25,10 @@ class Loop:
                 self._receive(who, 1 << state.deck[n + seat].get().to(SHORT), constant(1))
             self.knowledge.dealt(who)
         state.pond_size.set(rules.deck_size - dealt)
-        self._find_top_card()
+        run = cell(0, SHORT)
+        with counting(rules.deck_size - dealt) as n:
+            run.set(run.get() << 4 | state.deck[rules.deck_size - 1 - n].get())
+            state.runs[rules.deck_size - 1 - n].set(run.get())
         with when(rules.refill_at_once), counting(state.players) as seat:
             self._refill(seat.to(SHORT))
 
@@ -49,7 +52,6 @@ class Loop:
         state.asker.set(
             where(again | ~asks, state.asker.get(), where(rules.asked_goes_next, target, self._left_of(me)))
         )
-        self._find_top_card()
         with when(rules.refill_at_once & self._can_refill() & (self._holders() < state.players)):
             self._refill(me)
             self._refill(target)
@@ -78,9 +80,10 @@ class Loop:
         with while_some(lambda: self._needs_cards(state.refilling.get())) as on:
             who, left = where(on, state.refilling.get(), NOBODY), cell(self.rules.refill, SHORT, varies=False)
             with while_some(lambda: on & (left.get() > 0) & (state.pond_size.get() > 0)) as draws:
+                self.look_ahead()
                 self._receive(where(draws, who, NOBODY), self._draw(draws), constant(1))
-                self._find_top_card()
                 left.set(left.get() - 1)
+            self.look_ahead()
             self.knowledge.dealt(who)
             state.last_seen[who] = state.asks.get()
 
@@ -102,17 +105,18 @@ class Loop:
         return where(seat == self.state.players - 1, 0, seat + 1)
 
     def _draw(self, on: Value) -> Value:
-        """Take the top card. `_find_top_card` must follow."""
-        state = self.state
+        """Take the top card off the pond."""
+        state, cards = self.state, self.state.next_cards.get()
         state.pond_size.set(state.pond_size.get() - on)
-        return 1 << (state.top_card.get() & 15).to(SHORT)
+        state.next_cards.set(where(on, cards >> 4, cards))
+        return 1 << (cards & 15)
 
-    def _find_top_card(self) -> None:
-        """Lane by lane, which is quicker than the processor's own gather."""
+    def look_ahead(self) -> None:
+        """Fetch the cards for the next LOOK_AHEAD draws: lane by lane, which beats the processor's own gather."""
         state, width = self.state, self.state.shape.width
-        state.top_place.set((self.rules.deck_size - state.pond_size.get()) * width + state.lane_numbers.get())
+        state.deck_places.set((self.rules.deck_size - state.pond_size.get()) * width + state.lane_numbers.get())
         for lane in each_lane():
-            state.top_card.lane(lane).set(state.deck.lane(state.top_place.lane(lane).get()).get())
+            state.next_cards.lane(lane).set(state.runs.lane(state.deck_places.lane(lane).get()).get())
 
     def _receive(self, who: Value, bit: Value, cards: Value) -> Value:
         """Put cards in a hand and lay down the book that they finish. Return its rank, or the empty set."""

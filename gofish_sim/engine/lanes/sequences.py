@@ -11,7 +11,7 @@ import numpy as np
 from gofish_sim.engine.lanes.arithmetic import add, checked, compare, extreme, multiply, number, subtract, whole
 from gofish_sim.engine.lanes.flow import NotInLanes, drop, either
 from gofish_sim.engine.lanes.state import total, union
-from gofish_sim.engine.lanes.vectors import BOOL, SHORT, Value, constant, count, pick, where
+from gofish_sim.engine.lanes.vectors import BOOL, BYTE, SHORT, Value, constant, count, pick, where
 from gofish_sim.game.rules import MAX_RANKS
 
 MOST_ITEMS = 256  # each is an instruction, when lanes want different ones
@@ -43,11 +43,13 @@ class Asks(Items):
         for n in range(1, len(self.sets)):
             left -= count(self.sets[n - 1])
             other, ranks, place = either(left >= 0, (constant(n), self.sets[n], left), (other, ranks, place))
-        bit = constant(1)
-        for half in (8, 4, 2, 1):
+        below = count(ranks & 255)
+        is_high, bit = place >= below, constant(1, BYTE)
+        ranks, place = (each.to(BYTE) for each in either(is_high, (ranks >> 8, place - below), (ranks, place)))
+        for half in (4, 2, 1):
             below = count(ranks & (1 << half) - 1)
             ranks, place, bit = either(place >= below, (ranks >> half, place - below, bit << half), (ranks, place, bit))
-        return self.seat(other), rank_of(bit)
+        return self.seat(other), rank_of(where(is_high, bit.to(SHORT) << 8, bit.to(SHORT) & 255))
 
     def seat(self, other: Value) -> Value:
         return (other + (other >= self.me)).within(0, len(self.sets))

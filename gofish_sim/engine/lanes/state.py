@@ -21,6 +21,7 @@ from gofish_sim.game.state import MAX_CARDS, RULE_FLAGS, RULE_NUMBERS, Game
 NOBODY = -1
 DROPPED = -1  # the ending of a game that is left to the ordinary loop
 MOST_BOOKS = MAX_CARDS + MAX_HEAD_START
+LOOK_AHEAD = 4  # cards
 MIND_WORDS = 256  # the most numbers that a strategy may change in its mind
 
 
@@ -34,7 +35,7 @@ class Shape:
 
     def state_bytes(self, max_asks: int) -> int:
         """Enough for a `State`, whose last part has a place for each ask."""
-        return self.width * (512 + self.players * (128 + 8 * MIND_WORDS) + 2 * max_asks)
+        return self.width * (1024 + self.players * (128 + 8 * MIND_WORDS) + 2 * max_asks)
 
 
 class BySeat:
@@ -89,11 +90,14 @@ class State:
         self.hits, self.lead_changes, self.leader = self._shorts(3)
         self.choices, (self.last_seen,) = self._place(INT), self._by_seat(1)
         self._steady = False
-        (self.has_mind,) = self._by_seat(1)
+        self.has_mind, self.draws = self._by_seat(2)
         self.cleared_bytes = self._used  # all of the above start each game at zero
-        self.deck, self.top_card, self.top_place = self._place(BYTE, MAX_CARDS + 1), *map(self._place, (BYTE, SHORT))
+        self._steady, self.deck = steady, self._place(BYTE, MAX_CARDS)
+        self.runs = self._place(SHORT, MAX_CARDS + 1)  # the cards from each place in the deck on, four bits each
+        self.next_cards, self.deck_places = self._shorts(2)
         self.lane_numbers, self.spare_words = self._place(SHORT), [self._place(WORD) for _ in range(3)]
-        (self.streams,) = self._by_seat(1, WORD)
+        (self.stream_keys,) = self._by_seat(1, WORD)
+        self._steady = False
         self.minds = self._place(WORD, MIND_WORDS * self.players)
         self.leaders = self._place(SHORT, 0)  # the set of seats with most books, after each number of asks
         assert self._used < shape.state_bytes(0)

@@ -1,10 +1,9 @@
 """The random streams of `game/streams.py`, one in each lane."""
 
-from gofish_sim.engine.lanes.state import State
-from gofish_sim.engine.lanes.vectors import WORD, Number, Value, where
+from gofish_sim.engine.lanes.vectors import WORD, Number, Value
 from gofish_sim.game.streams import MIXERS, STEP
 
-_LOW_HALF = 2**32 - 1
+LOW_HALF = 2**32 - 1
 
 
 def mix(word: Value) -> Value:
@@ -18,13 +17,12 @@ def derive(key: Value, role: Number) -> Value:
     return mix(word) + word
 
 
-def next_word(state: State, on: Value, who: Value) -> Value:
-    for seat, stream in enumerate(state.streams.places):
-        stream.set(stream.get() + where(on & (who == seat), STEP, 0))
-    return mix(state.streams[who])
+def nth_word(key: Value, n: Value) -> Value:
+    """Of the stream that a key starts, counting from 1."""
+    return mix(key + (n.to(WORD) & 0xFFFF) * STEP)
 
 
-def high_product(word: Value, bound: Value) -> Value:
-    """For a bound under 2**32. Vectors multiply 32 bits at a time."""
-    size = bound.to(WORD) & (0xFFFF if bound.range[1] <= 0xFFFF else _LOW_HALF)
-    return (word >> 32) * size + ((word & _LOW_HALF) * size >> 32) >> 32
+def times(high: Value, low: Value, factor: Value) -> tuple[Value, Value]:
+    """A word, in halves since vectors multiply 32 bits at a time. What overflows is the top half of the new `high`."""
+    low = (low & LOW_HALF) * (factor.to(WORD) & LOW_HALF)
+    return (high & LOW_HALF) * (factor.to(WORD) & LOW_HALF) + (low >> 32), low
