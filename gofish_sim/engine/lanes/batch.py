@@ -6,7 +6,7 @@ from ctypes import c_int64
 from gofish_sim.engine import rows as column
 from gofish_sim.engine.batch import DECK_KEY, LINEUP, STREAM_KEY, Batch
 from gofish_sim.engine.lanes.loop import Loop
-from gofish_sim.engine.lanes.program import Place, call, cell, counting, each_lane, function_text, when, while_some
+from gofish_sim.engine.lanes.program import Place, call, cell, counting, function_text, when, while_some
 from gofish_sim.engine.lanes.state import LOOK_AHEAD, NOBODY, Shape, State, field, seats_where
 from gofish_sim.engine.lanes.streams import derive, nth_word, times
 from gofish_sim.engine.lanes.vectors import (
@@ -15,18 +15,19 @@ from gofish_sim.engine.lanes.vectors import (
     SHORT,
     WORD,
     Value,
-    intrinsic,
     maximum,
     operate,
     where,
 )
 from gofish_sim.game.state import MEASURES, PLAYING, Game
 
+_UNROLLED = 8
+
 
 class Order(ctypes.Structure):
     """Which games to play, as places in the batch, filling whole blocks; and each entrant's code and mind."""
 
-    _fields_ = [(name, c_int64) for name in ("games", "length", "entrants")]
+    _fields_ = [(name, c_int64) for name in ("games", "length", "entrants", "entrant_count")]
 
 
 def engine_text(shape: Shape, tracks: int) -> list[str]:
@@ -37,7 +38,7 @@ def engine_text(shape: Shape, tracks: int) -> list[str]:
         with counting(field(order, Order, "length").get(), shape.width) as first:
             block = games.followed()[first]
             _start_games(state, batch, block)
-            _play_games(state, tracks, field(order, Order, "entrants").followed())
+            _play_games(state, tracks, order)
             _write_rows(state, tracks, batch, block)
 
     def refill(memory: Place, game: Place) -> None:
@@ -66,22 +67,27 @@ def _start_games(state: State, batch: Place, block: Place) -> None:
 
 
 def _shuffle(state: State, key: Value) -> None:
-    high, low, others, width = cell(0, WORD), cell(0, WORD), state.deck_places, state.shape.width
+    """Each swap passes over the whole deck so far, which is quicker than reaching into it lane by lane."""
+    high, low = cell(0, WORD), cell(0, WORD)
     with counting(state.rules.deck_size) as n:
         with when(n & 3 == 0):
             low.set(nth_word(key, (n >> 2) + 1))
             high.set(low.get() >> 32)
         for half, value in zip((high, low), times(high.get(), low.get(), n + 1), strict=True):
             half.set(value)
-        others.set((high.get() >> 32).to(SHORT) * width + state.lane_numbers.get())
-        card, here = state.game.at(n + Game.unshuffled.offset, BYTE).get(), state.deck[n]
-        for lane in each_lane():
-            other = state.deck.lane(others.lane(lane).get())
-            here.lane(lane).set(other.get())
-            other.set(card)
+        other, moved = cell(high.get() >> 32, BYTE), cell(0, BYTE)
+        card = state.game.at(n + Game.unshuffled.offset, BYTE).get().to(BYTE, varies=True)
+        state.deck[n].set(card)
+        with counting(n + 1, _UNROLLED) as first:
+            for ahead in range(_UNROLLED):
+                place, is_other = state.deck[first][ahead], other.get() == ahead
+                moved.set(moved.get() | where(is_other, place.get(), 0))
+                place.set(where(is_other, card, place.get()))
+            other.set(other.get() - _UNROLLED)
+        state.deck[n].set(moved.get())
 
 
-def _play_games(state: State, tracks: int, entrants: Place) -> None:
+def _play_games(state: State, tracks: int, order: Place) -> None:
     """Every game that is still going makes one ask at each step."""
     loop, moved, step = Loop(state, tracks), cell(True, BOOL), cell(0, WORD, varies=False)
 
@@ -93,7 +99,7 @@ def _play_games(state: State, tracks: int, entrants: Place) -> None:
 
     loop.deal()
     with while_some(playing) as on:
-        _choose(state, on, entrants)
+        _choose(state, on, order)
         with when(step.get() & LOOK_AHEAD - 1 == 0):
             loop.look_ahead()
         asks = state.ending.get() == PLAYING
@@ -102,14 +108,14 @@ def _play_games(state: State, tracks: int, entrants: Place) -> None:
         step.set(step.get() + 1)
 
 
-def _choose(state: State, on: Value, entrants: Place) -> None:
+def _choose(state: State, on: Value, order: Place) -> None:
     """Call each strategy that is to ask in some lane. It sets `target` and `bit`, or drops the game."""
-    waiting = cell(where(on, state.entrants[state.asker.get()], NOBODY), SHORT)
-    with while_some(lambda: waiting.get() != NOBODY):
-        entrant = intrinsic("vector.reduce.umin", waiting.get())
-        state.choosing.set(waiting.get() == entrant)
-        waiting.set(where(waiting.get() == entrant, NOBODY, waiting.get()))
-        call(entrants[entrant * 2].followed().pointer, state.memory, state.game, entrants[entrant * 2 + 1].followed())
+    asking = where(on, state.entrants[state.asker.get()], NOBODY)
+    with counting(field(order, Order, "entrant_count").get()) as entrant:
+        choosing, code = asking == entrant.to(SHORT), field(order, Order, "entrants").followed()[entrant * 2]
+        with when(choosing):
+            state.choosing.set(choosing)
+            call(code.followed().pointer, state.memory, state.game, code[1].followed())
 
 
 def _leaders(state: State) -> Value:

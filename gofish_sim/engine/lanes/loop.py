@@ -1,7 +1,7 @@
 """`game/loop.py` and `game/cards.py` in lanes: the same rules, with a choice of values in place of each branch."""
 
 from gofish_sim.engine.lanes.knowledge import Asked, Knowledge
-from gofish_sim.engine.lanes.program import call, cell, counting, each_lane, when, while_some
+from gofish_sim.engine.lanes.program import call, cell, counting, when, while_some
 from gofish_sim.engine.lanes.state import NOBODY, State, total
 from gofish_sim.engine.lanes.vectors import BOOL, SHORT, Value, constant, count, maximum, minimum, where
 from gofish_sim.game.state import EMPTY_HAND, EMPTY_POND, MEASURES, NO_ASKS, PLAYING, STALLED
@@ -115,8 +115,9 @@ class Loop:
         """Fetch the cards for the next LOOK_AHEAD draws: lane by lane, which beats the processor's own gather."""
         state, width = self.state, self.state.shape.width
         state.deck_places.set((self.rules.deck_size - state.pond_size.get()) * width + state.lane_numbers.get())
-        for lane in each_lane():
-            state.next_cards.lane(lane).set(state.runs.lane(state.deck_places.lane(lane).get()).get())
+        with counting(width, 8) as first:
+            for lane in (first + n for n in range(8)):
+                state.next_cards.lane(lane).set(state.runs.lane(state.deck_places.lane(lane).get()).get())
 
     def _receive(self, who: Value, bit: Value, cards: Value) -> Value:
         """Put cards in a hand and lay down the book that they finish. Return its rank, or the empty set."""

@@ -26,7 +26,7 @@ def processor() -> tuple[str, str, str]:
 
 
 def natural_width() -> int:
-    """How many 16-bit numbers fill two of the processor's vectors."""
+    """How many 16-bit numbers fill two of the processor's vectors. With fewer it waits, and more spill."""
     features = processor()[2].split(",")
     return 64 if "+avx512bw" in features else 32 if "+avx2" in features else 16
 
@@ -42,7 +42,7 @@ def stored(key: object) -> int | None:
     return _loaded[name][0] if name in _loaded else None
 
 
-def compile_program(key: object, parts: Iterable[str]) -> int:
+def compile_program(key: object, parts: Iterable[str], *, thorough: bool) -> int:
     """Compile a program's functions and declarations, and return the address of its `entry`."""
     name, machine = _name(key), _machine()
     with global_compiler_lock:
@@ -51,8 +51,8 @@ def compile_program(key: object, parts: Iterable[str]) -> int:
         module.verify()
         tuning = llvm.create_pipeline_tuning_options(speed_level=1)
         tuning.loop_unrolling = tuning.loop_vectorization = tuning.slp_vectorization = False
-        passes = llvm.create_pass_builder(machine, tuning)
-        passes.getModulePassManager().run(module, passes)
+        builder = llvm.create_pass_builder(machine, tuning)
+        (builder.getModulePassManager() if thorough else _few_passes()).run(module, builder)
         code = machine.emit_object(module)
     if path := _path(name):
         with contextlib.suppress(OSError):
@@ -61,6 +61,14 @@ def compile_program(key: object, parts: Iterable[str]) -> int:
                 file.write(hashlib.sha256(code).digest() + code)
             os.replace(file.name, path)
     return _load(name, code)
+
+
+def _few_passes() -> Any:
+    """All that code written for lanes needs. A strategy's was not, and gains from more."""
+    passes = llvm.create_new_module_pass_manager()
+    for name in ("sroa", "new_gvn", "dead_store_elimination", "aggressive_dce", "simplify_cfg"):
+        getattr(passes, f"add_{name}_pass")()
+    return passes
 
 
 def _load(name: str, code: bytes) -> int:

@@ -29,7 +29,7 @@ SWITCHES_PLAYED = (
 MEASURES_TAKEN = ("hits", "choices", "lead_changes", "trailed_at_half", "sat_out")
 
 # The seconds in the loop that make it worth loading lanes, and worth compiling each program.
-WORTH_LOADING, WORTH_COMPILING = 0.1, 0.5
+WORTH_LOADING, WORTH_COMPILING = 0.1, 0.6
 SAMPLE = 256  # games: the fewest that show a pace, and those that lanes are held to
 TRIES = 3  # chunks in which lanes may show that they are the quicker
 

@@ -105,12 +105,6 @@ def counting(stop: Value | int, step: int = 1) -> Iterator[Value]:
         counter.set(number + step)
 
 
-def each_lane() -> Iterator[Value]:
-    """For a short block that is run lane by lane: a loop, with the block written out eight times."""
-    with counting(writing.get().width, 8) as first:
-        yield from (first + n for n in range(8))
-
-
 @contextlib.contextmanager
 def set_aside() -> Iterator[list[str]]:
     """A block whose lines are left out of the program, and put in the list that it is given."""

@@ -44,8 +44,8 @@ class Program:
         except NotInLanes as error:
             return str(error)
 
-    def address(self) -> int:
-        return machine.stored(self.key) or machine.compile_program(self.key, self.text)
+    def address(self, *, thorough: bool) -> int:
+        return machine.stored(self.key) or machine.compile_program(self.key, self.text, thorough=thorough)
 
 
 def shape_of(tournament: Tournament, width: int = 0) -> Shape:
@@ -88,8 +88,8 @@ class Lanes:
         self.strategies = {n: each for n, each in self.strategies.items() if not each.refusal}
         if not len(self._games(setup, 0, MAX_ROUND)):
             return False
-        self.addresses = {n: each.address() for n, each in self.strategies.items()}
-        self.entry = _Entry(self.engine.address())
+        self.addresses = {n: each.address(thorough=True) for n, each in self.strategies.items()}
+        self.entry = _Entry(self.engine.address(thorough=False))
         return True
 
     def play(self, table: Table) -> None:
@@ -103,7 +103,7 @@ class Lanes:
         for entrant, address in self.addresses.items():
             entrants[entrant] = address, table.players[entrant].mind.ctypes.data
         memory = np.empty(self.shape.state_bytes(table.game.max_asks) + 64, np.uint8)
-        order = Order(games.ctypes.data, len(games), entrants.ctypes.data)
+        order = Order(games.ctypes.data, len(games), entrants.ctypes.data, len(entrants))
         aligned = memory.ctypes.data + -memory.ctypes.data % 64
         self.entry(aligned, ctypes.addressof(table.batch), ctypes.addressof(order))
 
