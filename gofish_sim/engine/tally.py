@@ -113,6 +113,9 @@ def tally(setup: Setup, rows: Rows) -> Tally:
         sheet.players, sheet.entrants, sheet.measures = setup.players, entrants, len(setup.measures)
         sheet.round_size, sheet.book_bins = setup.schedule.round_size, setup.rules.total_books + 1
         counter()(ctypes.addressof(sheet), rows.ctypes.data, len(rows), rows.shape[1])
+        even, size = [*range(MARGIN), *range(FIRST_SEAT, FIRST_SEAT + setup.players)], setup.schedule.round_size
+        for moments in (arrays["moments"][ratio] for ratio in even):
+            moments[[0, 2, 4, 5]] = len(rows) // size, len(rows), moments[1] * size, len(rows) * size
     return Tally({name: arrays[name] for name in _SUMS}, arrays["records"])
 
 
@@ -158,6 +161,12 @@ def _add(sheet: Sheet, ratio: int, amount: int, number: int) -> None:
 
 
 @inlined
+def _add_even(sheet: Sheet, ratio: int, amount: int) -> None:
+    """For a ratio that counts one for every game. `tally` works out the moments that follow from that."""
+    words_at(sheet.open + 16 * ratio)[0] += amount
+
+
+@inlined
 def _add_sparse(sheet: Sheet, ratio: int, amount: int) -> None:
     """Count one for a ratio that most rounds may never touch."""
     if words_at(sheet.open + 16 * ratio)[1] == 0:
@@ -174,10 +183,10 @@ def _count_game(sheet: Sheet, row: Any) -> None:
     words_at(sheet.endings)[min(row[column.ENDING], FORFEIT)] += 1
     if row[column.ENDING] >= FORFEIT:
         words_at(sheet.forfeits)[row[column.SEATS + row[column.ENDING] - FORFEIT]] += 1
-    _add(sheet, ASKS, asks, 1)
-    _add(sheet, TURNS, row[column.TURNS], 1)
-    _add(sheet, TIES, int(count(row[column.WINNERS]) > 1), 1)
-    _add(sheet, STALLS, stalled, 1)
+    _add_even(sheet, ASKS, asks)
+    _add_even(sheet, TURNS, row[column.TURNS])
+    _add_even(sheet, TIES, int(count(row[column.WINNERS]) > 1))
+    _add_even(sheet, STALLS, stalled)
     records = words_at(sheet.records)
     records[0] = max(records[0], asks + 1 << 40 | index)
     records[1] = max(records[1], 2**20 - asks << 40 | index)
@@ -196,7 +205,7 @@ def _count_seats(sheet: Sheet, row: Any) -> None:
     for seat in range(sheet.players):
         entrant, books = row[column.SEATS + seat], row[column.SEATS + sheet.players + seat]
         won = int(has(row[column.WINNERS], seat))
-        _add(sheet, FIRST_SEAT + seat, won * share, 1)
+        _add_even(sheet, FIRST_SEAT + seat, won * share)
         _add_sparse(sheet, FIRST_SEAT + sheet.players + entrant, won * share)
         words_at(sheet.books)[entrant * sheet.book_bins + books] += 1
         words_at(sheet.seat_books)[seat] += books
@@ -243,10 +252,12 @@ def _count_measures(sheet: Sheet, row: Any) -> None:
 def _close_round(sheet: Sheet) -> None:
     if sheet.entrants > 1:
         _close_ratings(sheet)
-    for ratio in range(FIRST_SEAT if sheet.measures else MARGIN):
+    for ratio in range(MARGIN):
+        _close_even(sheet, ratio)
+    for ratio in range(MARGIN, FIRST_SEAT if sheet.measures else MARGIN):
         _close(sheet, ratio)
     for seat in range(sheet.players):
-        _close(sheet, FIRST_SEAT + seat)
+        _close_even(sheet, FIRST_SEAT + seat)
     for touch in range(sheet.touches):
         _close(sheet, words_at(sheet.touched)[touch])
     sheet.touches = 0
@@ -263,6 +274,14 @@ def _close(sheet: Sheet, ratio: int) -> None:
     moments[4] += x * n
     moments[5] += n * n
     sums[0] = sums[1] = 0
+
+
+@inlined
+def _close_even(sheet: Sheet, ratio: int) -> None:
+    sums, moments = words_at(sheet.open + 16 * ratio), words_at(sheet.moments + 48 * ratio)
+    x, sums[0] = sums[0], 0
+    moments[1] += x
+    moments[3] += x * x
 
 
 @inlined

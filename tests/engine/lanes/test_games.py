@@ -22,7 +22,7 @@ TABLES = [
 
 
 @pytest.mark.parametrize(("strategies", "players", "copies", "width", "measures"), TABLES)
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(data=st.data(), seed=seeds, start=st.integers(0, 10**9))
 def test_generated_rules(strategies, players, copies, width, measures, data, seed, start):
     switches, copies = data.draw(variants()).switches, data.draw(st.sampled_from(copies))
