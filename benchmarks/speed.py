@@ -83,10 +83,8 @@ def rate(command: list[str], games: int, **variables: str) -> Callable[[], float
 
 def against_peer(strategy: str, players: int, games: int, *targets: float) -> list[Measure]:
     """A measure for each kind of vector, or with no targets for the widest."""
-    name, command = (
-        f"{Path(strategy).stem or 'default tournament'}, {players} players",
-        run(*[strategy] * bool(strategy), players=players),
-    )
+    name = f"{Path(strategy).stem or 'default tournament'}, {players} players"
+    command = run(strategy, players=players) if strategy else run(players=players)
     kinds = zip(VECTORS.items(), targets, strict=False) if targets else [([*VECTORS.items()][-1], None)]
     theirs = functools.partial(peer.cpp_loop, players, 30_000)
     return [
@@ -109,6 +107,7 @@ def measures(release: str | None) -> list[Measure]:
         *against_peer("counting", 2, 1_500_000, 10, 15),
         *against_peer("", 2, 2_000_000),
         *against_peer("expert", 2, 700_000),
+        *against_peer("champion", 2, 40_000, 0.3),
         Measure(
             f"a study of 50 cells / {'the release' if release else 'without lanes'}",
             study_rate(GOFISH),

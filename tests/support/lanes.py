@@ -10,7 +10,8 @@ def in_lanes(tournament, start, stop, width=0):
     """A table whose games lanes have played, as far as they can."""
     players = prepare(tournament)
     lanes, table = Lanes(tournament, players, width), Table(tournament, players, start, stop)
-    assert lanes.compile(tournament.setup), [each.refusal for each in Lanes(tournament, players).strategies.values()]
+    assert lanes.share(tournament.setup), [each.refusal for each in Lanes(tournament, players).strategies.values()]
+    lanes.compile()
     lanes.play(table)
     return table
 

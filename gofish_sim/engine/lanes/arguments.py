@@ -152,5 +152,5 @@ class Rng(Argument):
         if size.range[1] > 255:
             return (times(word >> 32, word, size)[0] >> 32).within(0, size.range[1] - 1)
         product = (word >> 40).to(INT) * size  # the other 40 bits add less than `size`, which seldom carries
-        drop(product & 0xFFFFFF > 0xFFFFFF - size.range[1])
+        drop(product & 0xFFFFFF > 0xFFFFFF - size.to(INT))
         return (product >> 24).within(0, size.range[1] - 1)

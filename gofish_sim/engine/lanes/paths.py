@@ -28,8 +28,9 @@ SWITCHES_PLAYED = (
 )
 MEASURES_TAKEN = ("hits", "choices", "lead_changes", "trailed_at_half", "sat_out")
 
-# The seconds in the loop that make it worth loading lanes, and worth compiling each program.
-WORTH_LOADING, WORTH_COMPILING = 0.1, 0.6
+WORTH_LOADING = 0.1  # seconds of games ahead, in the loop
+LEAST_COMPILE = 0.15  # seconds, for a program
+USUAL_PACE = 1e-7  # seconds an ask in the loop, for strategies that lanes can run
 SAMPLE = 256  # games: the fewest that show a pace, and those that lanes are held to
 TRIES = 3  # chunks in which lanes may show that they are the quicker
 
@@ -38,23 +39,30 @@ TRIES = 3  # chunks in which lanes may show that they are the quicker
 class _Kind:
     """Tables that one set of programs can play, whatever their rules and parameters."""
 
-    lanes: "Lanes | None" = None  # once they are compiled and checked
-    is_settled: bool = False
+    lanes: "Lanes | None" = None
+    is_open: bool = False  # they are compiled and checked
+    is_closed: bool = False
     spent: float = 0.0  # seconds in the loop
     pace: float = math.inf  # the loop's best, in seconds an ask
-    slow_tries: dict[Hashable, float] = field(default_factory=lambda: defaultdict(float))
+    slow_tries: dict[Hashable, float] = field(default_factory=lambda: defaultdict(float))  # by setting; None for all
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
+@dataclass
+class _Job:
+    games: Counter[Hashable] = field(default_factory=Counter)  # still to play
+    workers: int = 1
+
+
 _kinds: dict[Hashable, _Kind] = {}
-_ahead: Counter[Hashable] = Counter()
+_job = _Job()
 
 
-def expect(runs: Iterable[tuple[Tournament, int]]) -> None:
-    """Say how many games of each tournament a job is sure to play. Without this, it may play as many again."""
-    _ahead.clear()
+def expect(runs: Iterable[tuple[Tournament, int]], workers: int = 1) -> None:
+    """Say how many games of each tournament a job is sure to play. It may always play as many again as it has."""
+    _job.games, _job.workers = Counter(), workers
     for tournament, games in runs:
-        _ahead[_outline(tournament)] += games * (not _unplayed(tournament))
+        _job.games[_outline(tournament)] += games * (not _unplayed(tournament))
 
 
 def why_not_lanes(tournament: Tournament, player: Player) -> str | None:
@@ -69,54 +77,65 @@ class Path:
 
     def __init__(self, tournament: Tournament, players: Sequence[Player]) -> None:
         self.tournament, self.players, self.took_lanes = tournament, players, False
-        key = _outline(tournament), tuple(each.code and each.code.fingerprint for each in players)
-        self.kind = _Kind(is_settled=True) if _unplayed(tournament) else _kinds.setdefault(key, _Kind())
+        key = _outline(tournament), tuple(each.code.fingerprint for each in players if each.code)
+        is_candidate = all(each.code for each in players) and not _unplayed(tournament)
+        self.kind = _kinds.setdefault(key, _Kind()) if is_candidate else _Kind(is_closed=True)
         self.setting = tournament.rules, tournament.table, tournament.setup.schedule.variants
 
     def play_ahead(self, table: Table) -> None:
         """If lanes are the quicker, fill in the rows of the games that they can play."""
-        lanes = self.kind.lanes
-        if lanes and len(table.rows) >= lanes.fewest_games and self.kind.slow_tries[self.setting] < TRIES:
+        lanes, tries = self.kind.lanes, self.kind.slow_tries
+        is_worth_trying = self.kind.is_open and tries[self.setting] < TRIES and tries[None] < 4 * TRIES
+        if lanes and is_worth_trying and len(table.rows) >= lanes.fewest_games:
             self.took_lanes = True
             lanes.play(table)
 
     def learn(self, start: int, rows: Rows, seconds: float) -> None:
         """Take note of a chunk that has been played."""
         kind, outline = self.kind, _outline(self.tournament)
-        _ahead[outline] -= len(rows)
-        if len(rows) < SAMPLE:
+        _job.games[outline] -= len(rows)
+        if len(rows) < SAMPLE or kind.is_closed:
             return
         asks = max(float(rows[:SAMPLE, ASKS].mean()), 1.0)
         pace = seconds / asks / len(rows)
         if self.took_lanes:
-            kind.slow_tries[self.setting] += -math.inf if pace < kind.pace else len(rows) >= 4 * SAMPLE
-        elif not kind.is_settled and kind.lock.acquire(blocking=False):  # other threads play on while one compiles
+            for key in (self.setting, None):
+                kind.slow_tries[key] += -math.inf if pace < kind.pace else len(rows) >= 4 * SAMPLE
+        elif kind.lock.acquire(blocking=False):  # other threads play on while one compiles
             try:
                 is_first = kind.pace == math.inf  # one chunk's time could be an accident
                 kind.spent, kind.pace = kind.spent + seconds, min(kind.pace, pace)
-                if not (is_first or kind.is_settled):
-                    self._take_up_lanes(max(_ahead[outline] * asks * kind.pace, kind.spent), start, rows[:SAMPLE])
+                ahead = max(_job.games[outline] * asks * kind.pace, kind.spent)
+                if not (is_first or kind.is_open or kind.is_closed) and (lanes := self._repaid_by(ahead)):
+                    self._open(lanes, Table(self.tournament, self.players, start, start + SAMPLE), rows[:SAMPLE])
             finally:
                 kind.lock.release()
 
-    def _take_up_lanes(self, seconds_ahead: float, start: int, sample: Rows) -> None:
-        if seconds_ahead < WORTH_LOADING or not any(each.code for each in self.players):
-            return
+    def _repaid_by(self, seconds: float) -> "Lanes | None":
+        """Lanes save at least half of the time, on the games that are left once they are compiled."""
+        if seconds < WORTH_LOADING:
+            return None
         from gofish_sim.engine.lanes.table import Lanes
 
-        lanes = Lanes(self.tournament, self.players)
-        if seconds_ahead < WORTH_COMPILING * lanes.missing:
-            return
+        lanes = self.kind.lanes = self.kind.lanes or Lanes(self.tournament, self.players)
+        to_compile = seconds / (_job.workers + 1)
+        if to_compile < LEAST_COMPILE * len(lanes.missing):  # too little even to write the programs for
+            return None
+        share = lanes.share(self.tournament.setup)
+        self.kind.is_closed = share == 0
+        if share < 1:
+            to_compile *= share * min(USUAL_PACE / self.kind.pace, 1)
+        return lanes if share and to_compile >= sum(each.seconds for each in lanes.missing) else None
+
+    def _open(self, lanes: "Lanes", table: Table, rows: Rows) -> None:
         try:
-            if lanes.compile(self.tournament.setup):
-                lanes.hold_to(Table(self.tournament, self.players, start, start + len(sample)), sample)
-                self.kind.lanes = lanes
+            lanes.compile()
+            lanes.hold_to(table, rows)
+            self.kind.is_open = True
         except RuntimeError as error:
-            message = (
-                f"Vector lanes are not being used, so this is slower, but its results are right. Please report: {error}"
-            )
-            warnings.warn(message, stacklevel=2)
-        self.kind.is_settled = True
+            self.kind.is_closed = True
+            advice = "That is slower, but the results are right. Please report it"
+            warnings.warn(f"Vector lanes are not being used. {advice}: {error}", stacklevel=2)
 
 
 def _outline(tournament: Tournament) -> Hashable:

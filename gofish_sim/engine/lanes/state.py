@@ -92,7 +92,7 @@ class State:
         self._steady = False
         self.has_mind, self.draws = self._by_seat(2)
         self.cleared_bytes = self._used  # all of the above start each game at zero
-        self._steady, self.deck = steady, self._place(BYTE, MAX_CARDS + 8)
+        self._steady, self.deck = steady, self._place(BYTE, MAX_CARDS + 8)  # the shuffle passes over eight at a time
         self.runs = self._place(SHORT, MAX_CARDS + 1)  # the cards from each place in the deck on, four bits each
         self.next_cards, self.deck_places = self._shorts(2)
         self.lane_numbers, self.spare_words = self._place(SHORT), [self._place(WORD) for _ in range(3)]

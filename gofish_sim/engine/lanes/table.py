@@ -17,13 +17,13 @@ from gofish_sim.engine.lanes.state import Shape
 from gofish_sim.engine.lanes.strategies import strategy_text
 from gofish_sim.engine.player import Player
 from gofish_sim.engine.rows import ENDING, Rows
-from gofish_sim.engine.schedule import MAX_ROUND
 from gofish_sim.engine.setup import Setup
 from gofish_sim.engine.table import Table
 from gofish_sim.engine.tournament import Tournament
 from gofish_sim.game.state import COUNTS, KNOWLEDGE, MEASURES, PLAYING
 from gofish_sim.players.compiler import strategy_reach
 
+SECONDS_A_LINE = 2.5e-4
 _Entry = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p)
 
 
@@ -36,13 +36,19 @@ class Program:
     def text(self) -> list[str]:
         return self.write()
 
-    @property
+    @functools.cached_property
     def refusal(self) -> str | None:
         """Why there can be no such program. Writing it is how to find out."""
         try:
-            return None if machine.stored(self.key) or self.text else ""
+            _ = machine.stored(self.key) or self.text
         except NotInLanes as error:
             return str(error)
+        return None
+
+    @property
+    def seconds(self) -> float:
+        """About how long it takes to compile."""
+        return SECONDS_A_LINE * sum(part.count("\n") for part in self.text)
 
     def address(self, *, thorough: bool) -> int:
         return machine.stored(self.key) or machine.compile_program(self.key, self.text, thorough=thorough)
@@ -54,14 +60,19 @@ def shape_of(tournament: Tournament, width: int = 0) -> Shape:
 
 def strategy_program(shape: Shape, player: Player) -> Program:
     def write() -> list[str]:
-        reach = strategy_reach(player.entrant.strategy)
         if not player.code:
             raise NotInLanes("it is plain Python")
+        reach = strategy_reach(player.entrant.strategy)
         if not reach.understood or reach.fingerprint != player.code.fingerprint:
             raise NotInLanes("it uses an object from outside its functions")
         return strategy_text(shape, reach, player.mind.dtype)
 
     return Program((shape, player.code and player.code.fingerprint), write)
+
+
+@functools.lru_cache(maxsize=8)
+def _engine_program(shape: Shape, tracks: int) -> Program:
+    return Program((shape, tracks), functools.partial(engine_text, shape, tracks))
 
 
 class Lanes:
@@ -76,21 +87,23 @@ class Lanes:
     @property
     def engine(self) -> Program:
         tracks = functools.reduce(operator.or_, map(self.needs.__getitem__, self.strategies), self.measures)
-        return Program((self.shape, tracks), functools.partial(engine_text, self.shape, tracks))
+        return _engine_program(self.shape, tracks)
 
     @property
-    def missing(self) -> int:
-        """How many programs are not compiled yet."""
-        return len({each.key for each in (self.engine, *self.strategies.values()) if not machine.stored(each.key)})
+    def missing(self) -> list[Program]:
+        """The programs that are not compiled yet."""
+        programs = {each.key: each for each in (self.engine, *self.strategies.values())}
+        return [each for each in programs.values() if not machine.stored(each.key)]
 
-    def compile(self, setup: Setup) -> bool:
-        """Leave out the strategies that lanes cannot run, and say whether any table is left."""
+    def share(self, setup: Setup) -> float:
+        """Leave out the strategies that lanes cannot run, and say what share of the games is left."""
         self.strategies = {n: each for n, each in self.strategies.items() if not each.refusal}
-        if not len(self._games(setup, 0, MAX_ROUND)):
-            return False
+        games = max(setup.schedule.round_size, 1000 * setup.schedule.is_drawn)
+        return len(self._games(setup, 0, games)) / games
+
+    def compile(self) -> None:
         self.addresses = {n: each.address(thorough=True) for n, each in self.strategies.items()}
         self.entry = _Entry(self.engine.address(thorough=False))
-        return True
 
     def play(self, table: Table) -> None:
         """Fill in the rows of the games that lanes can play, and mark the rest as unplayed."""

@@ -35,7 +35,7 @@ class Scoring:
     def begin(self, what: str, games: int) -> None:
         """Start a stage of so many games."""
         self.progress.begin(what, games)
-        expect((table, games * table.players // self.games_per_round) for table in self.tables)
+        expect([(each, games * each.players // self.games_per_round) for each in self.tables], self.work.jobs)
 
     def win_rates(self, settings: Sequence[Entrant], seed: int, rounds: int) -> NDArray[np.float64]:
         """`rates[setting, round]`: the mean win share over one deal at every table."""

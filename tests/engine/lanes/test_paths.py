@@ -7,7 +7,7 @@ from bots import write_bot
 
 import gofish_sim
 from gofish_sim.engine.lanes import machine, paths
-from gofish_sim.engine.lanes.table import Lanes
+from gofish_sim.engine.lanes.table import Lanes, Program
 from gofish_sim.engine.rows import ASKS
 from gofish_sim.errors import RunError
 from gofish_sim.workers import chunk_queue
@@ -20,8 +20,9 @@ def played(monkeypatch):
     """The size of each table that lanes play. They are taken up at once, and never found too slow."""
     sizes, play = [], Lanes.play
     monkeypatch.setattr(Lanes, "play", lambda lanes, table: sizes.append(len(table.rows)) or play(lanes, table))
-    for name, value in {"_kinds": {}, "WORTH_LOADING": 0, "WORTH_COMPILING": 0, "TRIES": math.inf}.items():
+    for name, value in {"_kinds": {}, "WORTH_LOADING": 0, "LEAST_COMPILE": 0, "TRIES": math.inf}.items():
         monkeypatch.setattr(paths, name, value)
+    monkeypatch.setattr(Program, "seconds", 0)
     monkeypatch.setattr(chunk_queue, "MAX_CHUNK", 2000)
     return sizes
 
@@ -50,7 +51,7 @@ def test_results_are_the_same(work, played, monkeypatch):
 
 
 def test_a_fault_is_reported_with_its_game(played, monkeypatch):
-    bot = write_bot("bot.py", "return legal_asks(view)[1 // rng.integers(400_000) - 1]")
+    bot = write_bot("bot.py", "return legal_asks(view)[1 // rng.integers(3_000_000) - 1]")
     errors = []
     for worth in (0, math.inf):
         monkeypatch.setattr(paths, "_kinds", {})
@@ -64,7 +65,7 @@ def test_a_fault_is_reported_with_its_game(played, monkeypatch):
 
 def test_nothing_is_compiled_for_a_run_that_would_not_repay_it(played, monkeypatch):
     monkeypatch.setattr(machine, "stored", lambda key: None)
-    monkeypatch.setattr(paths, "WORTH_COMPILING", 1000)
+    monkeypatch.setattr(Program, "seconds", 1000)
     summary()
     assert not played
 
@@ -88,7 +89,7 @@ def test_lanes_that_play_other_games_are_not_used(played, monkeypatch):
 
     monkeypatch.setattr(paths, "_kinds", {})
     monkeypatch.setattr(Lanes, "play", wrongly)
-    with pytest.warns(UserWarning, match="lanes are not being used"):
+    with pytest.warns(UserWarning, match="did not play the same games"):
         assert summary() == expected
 
 
