@@ -77,7 +77,7 @@ class Job(Generic[M]):
 
     def begin(self, manifest: M, parts: Sequence[Part] = ()) -> list[Part]:
         """Take the folder and write its manifest, unless it holds other games. Return the parts, ready to play."""
-        expect((part.tournament, part.games) for part in parts)
+        expect([(part.tournament, part.games) for part in parts], self.work.jobs)
         for sentence in idle_switches((part.tournament.rules, part.tournament.players) for part in parts):
             self.work.progress.warn(sentence)
         if not self.folder:

@@ -106,7 +106,7 @@ def _last_look(job: Job[ComparisonManifest], duel: Duel, parts: Sequence[Part]) 
     """Play the runs side by side, up to the final look."""
     latest = None
     job.so_far = lambda: latest and Comparison(latest, job.folder)
-    expect([])  # it may stop at any look
+    expect([], job.work.jobs)  # it may stop at any look
     job.work.progress.begin("Comparing, at most", duel.most_rounds * duel.round_size)
     with contextlib.ExitStack() as stack:
         teams = [job.work, *(stack.enter_context(job.work.beside()) for _ in parts[1:])]
