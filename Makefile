@@ -27,6 +27,7 @@ bench: $(VENV)/.installed-dev
 
 findings: $(VENV)/.installed  ## Play the studies in experiments/ again, and rewrite results/findings/
 	$(BIN)/python results/regenerate.py $(ARGS)
+	$(if $(ARGS),,$(BIN)/python results/tips.py)
 
 clean:
 	rm -rf $(VENV)

@@ -23,7 +23,7 @@ _SEED = option("--seed", "N", GAME, "The same seed gives the same games.")
 Rules = Annotated[str, _RULES]
 RulesIfGiven = Annotated[str | None, _RULES]
 Set = Annotated[list[str] | None, option("--set", "KEY=VALUE", GAME, "Change one rule switch. Repeatable.")]
-Players = Annotated[str | None, option("--players", "N", GAME, "Seats at each table; 2 unless given.")]
+Players = Annotated[str | None, option("--players", "N", GAME, "Seats at each table; the fewest allowed unless given.")]
 Seed = Annotated[str, _SEED]
 SeedIfGiven = Annotated[str | None, _SEED]
 Table = Annotated[bool, option("--table", None, GAME, "The strategies are one table, a seat each.")]
