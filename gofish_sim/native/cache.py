@@ -34,7 +34,7 @@ from gofish_sim.native.jit import JIT_OFF
 KEEP_FOLDERS = 4
 KEEP_FILES = 1000  # two for each compiled strategy
 KEEP_SECONDS = 30 * 24 * 3600
-_COMPILED_PACKAGES = ("native", "game", "players", "engine", "lanes", "learning")
+_COMPILED_PACKAGES = ("native", "game", "players", "engine", "learning")
 
 on_compile: ContextVar[Callable[[str], None] | None] = ContextVar("on_compile", default=None)
 """Told what is being compiled, whenever the cache does not have it."""

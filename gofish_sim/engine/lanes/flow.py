@@ -49,7 +49,7 @@ def combined(merge: Callable[[Value, Value], Value], a: Any, b: Any) -> Any:
         return getattr(type(a), "_make", tuple)(map(functools.partial(combined, merge), a, b))
     if isinstance(a, dict) and isinstance(b, dict) and a.keys() == b.keys():
         return {key: combined(merge, a[key], b[key]) for key in a}
-    if dataclasses.is_dataclass(a) and type(a) is type(b):
+    if hasattr(a, "__dataclass_fields__") and type(a) is type(b):
         return dataclasses.replace(b, **combined(merge, vars(a), vars(b)))
     if a is not b:
         raise NotInLanes("keeps things of different kinds in one place")

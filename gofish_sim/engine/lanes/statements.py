@@ -79,6 +79,7 @@ class Call(Expressions):
             raise NotInLanes("calls a function that takes * or ** arguments")
         body: list[ast.stmt] = node.body if isinstance(node, ast.FunctionDef) else [_returning(node.body)]
         self.locals = {each.id for each in ast.walk(node) if isinstance(each, ast.Name) and type(each.ctx) is ast.Store}
+        self.locals.update(arguments)
         on = turn.get().on
         exits = self._block(body, Flow(on, arguments))
         self.names = {}

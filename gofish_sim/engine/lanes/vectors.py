@@ -205,9 +205,9 @@ def some(condition: Value) -> Value:
 
 
 def intrinsic(name: str, *numbers: Number) -> Value:
-    """Call one of LLVM's own functions. Those that reduce a vector give one number for all lanes."""
+    """Call one of LLVM's own functions."""
     values = alike(*numbers)
-    result = Value("", values[0].kind, values[0].varies and "reduce" not in name)
+    result = Value("", values[0].kind, values[0].varies)
     suffix = (f"v{writing.get().width}" if values[0].varies else "") + ("f64" if result.kind == REAL else result.kind)
     called = f"{result.type} @llvm.{name}.{suffix}"
     writing.get().declared.add(f"declare {called}({', '.join(each.type for each in values)})")
