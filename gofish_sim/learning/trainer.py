@@ -26,6 +26,7 @@ from gofish_sim.learning.weights import Weights
 from gofish_sim.native.cache import callable_directly, compiled
 from gofish_sim.native.floats import as_array
 from gofish_sim.players.entrant import Entrant
+from gofish_sim.players.seeding import lent
 
 BATCH = 64  # games for each step of the weights, or half as many in a short training, which needs the steps
 SHORT = 500_000
@@ -65,6 +66,10 @@ class _Pupil:
         self.practice: list[Table] = []
         self.played = 0
         self.current: Table | None = None
+
+    def play_by(self, weights: Weights, *, exploring: bool) -> None:
+        self.weights = weights  # the tape holds only their address, and a thread may outlive its trainer
+        self.desk.tape.policy, self.desk.tape.exploring = weights.ctypes.data, exploring
 
     def table(self, opponent: Entrant | None, deals: str, start: int, stop: int) -> Table:
         """The learner alone among copies of an opponent. Tables share their decks only if `deals` is the same."""
@@ -139,9 +144,10 @@ class Trainer:
         """Set the desks up for this point of the schedules, and return the learning rates."""
         spent, is_resumed = self.done / self.course.games, self.course.start is not None
         along = RESUMED_AT + (1 - RESUMED_AT) * spent if is_resumed else spent
-        for desk in (pupil.desk for pupil in self.pupils):
-            self.optimizer.brief(desk)
-            desk.tape.policy, desk.tape.exploring, desk.tape.length = desk.model, True, 0
+        for pupil in self.pupils:
+            pupil.play_by(as_array(self.optimizer.model), exploring=True)  # the policy comes first in it
+            self.optimizer.brief(desk := pupil.desk)
+            desk.tape.length = 0
             desk.entropy = ENTROPY[0] * (ENTROPY[1] / ENTROPY[0]) ** along
             desk.book_bonus = BOOK_BONUS[0] + (BOOK_BONUS[1] - BOOK_BONUS[0]) * along
         is_waiting = is_resumed and spent < CRITIC_FIRST
@@ -151,9 +157,8 @@ class Trainer:
         """`shares[rival, round]`: the mean win share of some weights over one deal, alone at each rival's table."""
         players, shares = self.course.players, []
         cuts = [-(-games // players) * n // DESKS * players for n in range(DESKS + 1)]
-        self._measured = weights  # the tapes hold only its address
         for pupil in self.pupils:
-            pupil.desk.tape.policy, pupil.desk.tape.exploring = weights.ctypes.data, False
+            pupil.play_by(weights, exploring=False)
         for number, rival in enumerate(self.course.rivals):
             tables = [each.table(rival, f"{deals} {number}", *cuts[n : n + 2]) for n, each in enumerate(self.pupils)]
             self._at_each_desk(_Pupil.play, [(table, len(table.rows)) for table in tables])
@@ -161,6 +166,7 @@ class Trainer:
             shares.append(first_entrants_shares(rows, len(rows) // players))
         return np.array(shares)
 
+    @lent()
     def _at_each_desk(self, work: Callable[..., None], arguments: Sequence[tuple[Any, ...]]) -> None:
         """The main thread only waits, so that it can hear Ctrl-C, and give up on an opponent that never answers."""
         result = self.pool.starmap_async(work, [(pupil, *arguments[pupil.number]) for pupil in self.pupils])

@@ -18,6 +18,7 @@ from gofish_sim.learning.trainer import Course, Trainer
 from gofish_sim.players.entrant import Entrant
 from gofish_sim.players.loading import StrategySpec, as_specs, distinctly_labelled, load_entrants
 from gofish_sim.reports.progress_bar import progress_for
+from gofish_sim.reports.rules import rules_name
 from gofish_sim.reports.text import percent
 from gofish_sim.shell import command_line
 from gofish_sim.workers.pool import Work
@@ -125,7 +126,7 @@ class _Training:
         if len(self.checkpoints) < 2:
             return None
         best = self._save()
-        return self._results(best, best.shares, finished=False)
+        return self.job.finish(self._results(best, best.shares, finished=False))
 
     def _measure(self, trainer: Trainer) -> Checkpoint:
         games, weights = min(max(self.course.games // 100, 400), 12_000), trainer.weights
@@ -145,6 +146,7 @@ class _Training:
             "strategy": str(self.target.path),
             "weights": str(self.target.weights),
             "rules": course.rules.to_dict(),
+            "rules_name": rules_name(course.rules, course.players),
             "players": course.players,
             "seed": course.seed,
             "field": [each.label if each else SELF for each in course.field],

@@ -32,7 +32,7 @@ def page(summary: Summary) -> list[Block]:
 def _setting(summary: Summary) -> Paragraph:
     field = listed(display_names(list(dict.fromkeys(summary["field"]))))
     text = f"{counted(summary['games'], 'game')} against {field}, with {summary['players']} players, "
-    text += f"under {summary['rules']['name']}, seed {summary['seed']}."
+    text += f"under {summary['rules_name']}, seed {summary['seed']}."
     if not summary["finished"]:
         text += " It was interrupted."
     if summary["kept_after"] < summary["games"]:

@@ -116,12 +116,13 @@ class CtrlC(Progress):
             raise KeyboardInterrupt
 
 
-def test_ctrl_c_keeps_the_best_weights():
+def test_ctrl_c_keeps_the_best_weights(no_reports):
     with pytest.raises(Interrupted) as stop:
-        gofish_sim.train("bot.py", against="memory", games=20_000, progress=CtrlC(after=2500))
+        gofish_sim.train("bot.py", against="memory", games=20_000, out="out", progress=CtrlC(after=2500))
     summary = stop.value.results.to_dict()
     assert (summary["finished"], summary["kept_after"]) == (False, 2048)
     assert summary["against"][0]["win_rate"] == summary["curve"][-1]["win_rate"]
+    assert gofish_sim.load("out").to_dict() == summary
     assert "2,048 games" in load_one("bot.py").strategy.summary
 
 
