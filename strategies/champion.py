@@ -13,9 +13,10 @@ NO_PRESET, WOCG, PAGAT, SOLITAIRE, OPENSPIEL = range(5)
 # Each network, and the tables at which it has been measured to beat expert: a preset, and numbers of players.
 TABLES = {
     "wocg-2": {WOCG: [2], PAGAT: [2]},
-    "wocg-4": {WOCG: [3, 4], PAGAT: [3, 4]},
+    "wocg-4": {WOCG: [3, 4, 5], PAGAT: [3, 4, 5]},
+    "wocg-6": {WOCG: [6], PAGAT: [6]},
     "solitaire365-2": {SOLITAIRE: [2], OPENSPIEL: [2]},
-    "solitaire365-4": {SOLITAIRE: [3, 4], OPENSPIEL: [3]},
+    "solitaire365-4": {SOLITAIRE: [3, 4], OPENSPIEL: [3, 4, 5]},
 }
 
 EXPERT = namedtuple("Weights", expert.parameters)(**expert.parameters)
