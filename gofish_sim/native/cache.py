@@ -1,7 +1,7 @@
 """The compile cache: never stale, and never a reason for a run to fail.
 
 Numba's own check sees only the file that holds a function, not its callees. So the folder is named by a hash of all the
-package's compiled sources and of everything else that shapes machine code, and a strategy's entry by its fingerprint.
+package's sources and of everything else that shapes machine code, and a strategy's entry by its fingerprint.
 """
 
 import contextlib
@@ -34,7 +34,6 @@ from gofish_sim.native.jit import JIT_OFF
 KEEP_FOLDERS = 4
 KEEP_FILES = 1000  # two for each compiled strategy
 KEEP_SECONDS = 30 * 24 * 3600
-_COMPILED_PACKAGES = ("native", "game", "players", "engine", "learning")
 
 on_compile: ContextVar[Callable[[str], None] | None] = ContextVar("on_compile", default=None)
 """Told what is being compiled, whenever the cache does not have it."""
@@ -140,9 +139,10 @@ def cache_folder() -> Path | None:
 
 @functools.cache
 def source_hash() -> str:
-    """A fingerprint of all the code that plays and counts games, the same on every machine."""
+    """A fingerprint of the whole package, the same in a checkout and in a wheel, which also holds the built-ins."""
     package = Path(__file__).parents[1]
-    paths = [path for name in _COMPILED_PACKAGES for path in sorted((package / name).rglob("[!.]*.py"))]
+    names = sorted(path.relative_to(package).as_posix() for path in package.rglob("[!.]*.py"))
+    paths = [package / name for name in names if not name.startswith("strategies/")]
     return hashlib.sha256(b"\0".join(path.read_bytes().replace(b"\r\n", b"\n") for path in paths)).hexdigest()
 
 
