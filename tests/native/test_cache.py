@@ -58,14 +58,14 @@ def test_a_read_only_install_and_home(digest, install):
     assert set(Path().rglob("*")) == before
 
 
-def test_an_edit_to_any_compiled_source_changes_the_folder(install, tmp_path):
+def test_an_edit_to_any_source_changes_the_folder(install, tmp_path):
     def folder():
         script = "from gofish_sim.native.cache import cache_folder; print(cache_folder())"
         env = os.environ | {"PYTHONPATH": str(install.parent), "GOFISH_SIM_CACHE": str(tmp_path / "cache")}
         return subprocess.check_output([sys.executable, "-c", script], env=env)
 
     before = folder()
-    with (install / "game" / "cards.py").open("a") as callee:
+    with (install / "workflows" / "explain" / "coached.py").open("a") as callee:
         callee.write("# edited\n")
     assert folder() != before
 

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gofish_sim.analysis.summary import Summary
@@ -65,10 +66,12 @@ def screen(summary: Summary) -> list[Block]:
     [bot] = summary["strategies"]
     if bot["error"]:
         return [Excerpt(bot["error"]), Paragraph(_finding(summary, bot), "finding")]
-    costliest = [
-        block for habit in _costly(bot)[:1] for block in _advice(summary, habit) if isinstance(block, Paragraph)
+    advice = [
+        each.text for habit in _costly(bot)[:1] for each in _advice(summary, habit) if isinstance(each, Paragraph)
     ]
-    return [_conditions(summary, bot), _table(bot), *costliest, Paragraph(_finding(summary, bot), "finding")]
+    costliest = [Paragraph(" ".join(advice))] if advice else []
+    table = replace(_table(bot), note="Costs are in points of win rate, and need not add up.")
+    return [_conditions(summary, bot), table, *costliest, Paragraph(_finding(summary, bot), "finding")]
 
 
 def page(summary: Summary) -> list[Block]:

@@ -115,5 +115,5 @@ def test_a_coachs_fault_is_not_blamed_on_the_bot():
 def test_it_chooses_its_own_number_of_games_and_fits_a_screen(monkeypatch):
     monkeypatch.setattr("gofish_sim.workflows.explain.measuring.SECONDS", 0.3)
     result = gofish_sim.explain("random", coach="expert", jobs=1)
-    assert 20 <= result.to_dict()["strategies"][0]["games"] < 100_000 and len(repr(result).splitlines()) <= 28
+    assert 20 <= result.to_dict()["strategies"][0]["games"] < 100_000 and len(repr(result).splitlines()) <= 22
     assert result.habits.habit[0] == "missed-sure-ask"

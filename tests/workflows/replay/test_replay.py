@@ -43,6 +43,7 @@ def hands_from(events, players, asks):
 
 @settings(max_examples=40)
 @given(variants(), seeds)
+@pytest.mark.filterwarnings("ignore:.* has no effect")
 def test_replays_match_their_rows_and_the_referee(variant, seed):
     switches, players = variant
     table = (["random", "memory:span=3", "counting"] * 4)[:players]
