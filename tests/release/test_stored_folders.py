@@ -14,7 +14,6 @@ import pytest
 from commands import invoke, invoke_json
 
 import gofish_sim
-from gofish_sim.players.loading import bundled
 
 HERE = Path(__file__).parent
 # What must be typed to resume each: only code that is not built in, and the two sides of a comparison.
@@ -27,6 +26,11 @@ RESUMED_BY = {
     "format_1/compare-against": "compare bot.py counting",
     "format_1/study": "study",
     "format_1/study-file": "study study.toml",
+    "format_2/run-cards": "run",
+    "format_2/run-house": "run",
+    "format_2/league": "run bot.py teacher=counting",
+    "format_2/compare": "compare counting memory",
+    "format_2/study-goals": "study",
 }
 FOLDERS = sorted(str(path.parent.relative_to(HERE).as_posix()) for path in HERE.glob("format_*/*/summary.json"))
 WORDING = ("findings", "reason", "notes")
@@ -102,18 +106,25 @@ def test_a_bot_that_used_unseeded_random_numbers_resumes_with_a_warning(no_repor
     assert gofish_sim.load(name).to_dict()["games"] == 120
 
 
-def test_a_later_switch_and_an_edited_built_in_leave_every_folder_whole():
-    ignored = shutil.ignore_patterns("__pycache__")
-    package = shutil.copytree(Path(gofish_sim.__file__).parent, Path("site/gofish_sim").absolute(), ignore=ignored)
-    shutil.copytree(bundled("strategies"), package / "strategies", ignore=ignored, dirs_exist_ok=True)
-    rules, memory = package / "game/rules.py", package / "strategies/memory.py"
-    last = "    max_asks: int = _switch("
-    rules.write_text(rules.read_text().replace(last, f'    dummy: bool = _switch(False, "Nothing")\n{last}'))
-    memory.write_text(f"# A comment.\n{memory.read_text()}")
+def test_a_trained_file_plays_on():
+    opened("format_2/train")
+    assert gofish_sim.run(["learner.py", "random"], games=20, jobs=1).to_dict()["digest"] == "da68fd730967ce4e"
+
+
+def test_a_later_switch_leaves_every_folder_whole():
+    """The switch is written into rules.py as that is imported. The built-ins already differ from format 1's."""
     for release in HERE.glob("format_*"):
         shutil.copytree(release, release.name)
     script = f"""
-import os, sys, gofish_sim
+import importlib.machinery, os, gofish_sim
+
+class WithASwitch(importlib.machinery.SourceFileLoader):
+    def get_code(self, name):
+        last = "    max_asks: int = _switch("
+        text = self.get_source(name).replace(last, '    dummy: bool = _switch(False, "Nothing")\\n' + last)
+        return compile(text, self.path, "exec")
+
+WithASwitch("gofish_sim.game.rules", os.path.join(gofish_sim.__path__[0], "game", "rules.py")).load_module()
 from gofish_sim.cli.app import app
 from gofish_sim.workflows.results import Reported
 Reported._write_report = lambda self: None
@@ -125,8 +136,7 @@ for folder, typed in {RESUMED_BY}.items():
     options = ["--out", os.path.basename(folder), "--resume", "--games", "120"]
     assert not app([*typed.split(), *options], standalone_mode=False), folder
 """
-    env = os.environ | {"PYTHONPATH": str(package.parent), "NUMBA_DISABLE_JIT": "1"}  # which saves compiling the copy
-    result = subprocess.run([sys.executable, "-c", script], env=env, capture_output=True, text=True)
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
     for folder in RESUMED_BY:
         assert_keeps(gofish_sim.load(folder).to_dict(), expected(folder, "at-120-games.json"))

@@ -14,6 +14,9 @@ from gofish_sim.cli.app import app
 
 FIRST = Path(__file__).parent / "format_1"
 SURFACE = json.loads((FIRST / "surface.json").read_text())
+each_release = pytest.mark.parametrize(
+    "surface", [json.loads(path.read_text()) for path in sorted(FIRST.parent.glob("format_*/surface.json"))]
+)
 TYPED = {
     "run": "run random memory:span=5 counting expert --games 60 --no-save",
     "compare": "compare counting expert --games 60 --no-save",
@@ -34,9 +37,10 @@ def keys(value, at=""):
     return {key for child in value for key in keys(child, at)} if isinstance(value, list) else set()
 
 
-def test_names_and_arguments():
-    assert set(SURFACE["names"]) <= set(gofish_sim.__all__)
-    for name, members in SURFACE["names"].items():
+@each_release
+def test_names_and_arguments(surface):
+    assert set(surface["names"]) <= set(gofish_sim.__all__)
+    for name, members in surface["names"].items():
         value = getattr(gofish_sim, name)
         if inspect.isfunction(value):
             now = {f"{each.name} {each.kind.name}": each for each in inspect.signature(value).parameters.values()}
@@ -47,9 +51,10 @@ def test_names_and_arguments():
             assert set(members) <= set(dir(value)), name
 
 
-def test_flags():
+@each_release
+def test_flags(surface):
     commands = typer.main.get_command(app).commands
-    for name, flags in SURFACE["flags"].items():
+    for name, flags in surface["flags"].items():
         assert set(flags) <= {flag for each in commands[name].params for flag in each.opts}, name
 
 
