@@ -29,7 +29,7 @@ SWITCHES_PLAYED = (
 MEASURES_TAKEN = ("hits", "choices", "lead_changes", "trailed_at_half", "sat_out")
 
 WORTH_LOADING = 0.1  # seconds of games ahead, in the loop
-LEAST_COMPILE = 0.15  # seconds, for a program
+LEAST_COMPILE = 0.08  # seconds, for a program
 USUAL_PACE = 1e-7  # seconds an ask in the loop, for strategies that lanes can run
 SAMPLE = 256  # games: the fewest that show a pace, and those that lanes are held to
 TRIES = 3  # chunks in which lanes may show that they are the quicker

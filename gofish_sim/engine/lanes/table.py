@@ -3,6 +3,7 @@
 import ctypes
 import functools
 import operator
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -23,7 +24,7 @@ from gofish_sim.engine.tournament import Tournament
 from gofish_sim.game.state import COUNTS, KNOWLEDGE, MEASURES, PLAYING
 from gofish_sim.players.compiler import strategy_reach
 
-SECONDS_A_LINE = 2.5e-4
+COMPILING_TO_WRITING = 9  # how many times as long a program takes to compile as to write
 _Entry = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p)
 
 
@@ -33,8 +34,13 @@ class Program:
     write: Callable[[], list[str]]
 
     @functools.cached_property
+    def _written(self) -> tuple[list[str], float]:
+        began = time.perf_counter()
+        return self.write(), time.perf_counter() - began
+
+    @property
     def text(self) -> list[str]:
-        return self.write()
+        return self._written[0]
 
     @functools.cached_property
     def refusal(self) -> str | None:
@@ -47,8 +53,8 @@ class Program:
 
     @property
     def seconds(self) -> float:
-        """About how long it takes to compile."""
-        return SECONDS_A_LINE * sum(part.count("\n") for part in self.text)
+        """About how long it takes to compile on this machine."""
+        return COMPILING_TO_WRITING * self._written[1]
 
     def address(self, *, thorough: bool) -> int:
         return machine.stored(self.key) or machine.compile_program(self.key, self.text, thorough=thorough)
