@@ -30,6 +30,7 @@ _PARQUET_OPTIONS = {
     "compression": "zstd",
     "use_dictionary": False,
     "column_encoding": "DELTA_BINARY_PACKED",  # BYTE_STREAM_SPLIT is quicker still, but fewer readers know it
+    "max_rows_per_page": SHARD_GAMES,  # few, long pages compress in half the time
     "write_statistics": False,
     "write_page_checksum": True,
     "store_schema": False,
