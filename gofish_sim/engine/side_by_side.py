@@ -23,7 +23,7 @@ from gofish_sim.native.bits import count, has, high_product
 from gofish_sim.native.cache import callable_directly, compiled
 from gofish_sim.native.calls import code_address, emit_call
 from gofish_sim.native.jit import JIT_OFF, inlined, primitive
-from gofish_sim.native.structs import address_of, caster, copy_bytes, words_at
+from gofish_sim.native.structs import address_of, caster, copy_bytes, prefetch, words_at
 from gofish_sim.players.observations import Features, Mask, ask_of, write_features, write_mask
 
 # An order is the learner's action, or one of these. ANSWERED: a plain-Python opponent's ask is in the batch.
@@ -31,6 +31,7 @@ DEAL_AGAIN, ANSWERED, STAY = range(-3, 0)
 # For each game: its order, which is set to STAY once carried out; the learner's seat; and how the game then stands.
 STATE = np.dtype([*((name, np.int64) for name in ("order", "seat", "asker", "ending")), ("share", np.float64)])
 LINE = 64  # bytes
+_USUAL_LOG_LINES = 12
 _BATCH_BYTES, _LOG_START, _EVENTS_IN_LINE = ctypes.sizeof(Batch), Game.log.offset, LINE // 8
 
 
@@ -70,6 +71,7 @@ def _step(code: int, address: int, first: int, stop: int, states: NDArray[np.voi
         state, batch = states[number], batch_at(shelf.batches + number * _BATCH_BYTES)
         game, order, row = game_at(batch.game), state["order"], batch.row
         _take_down(shelf, number, game)
+        _fetch_ahead(shelf, min(number + 1, stop - 1), seen_start, seen.strides[0])
         if order != STAY:
             logged, ask = game.event_count, (batch.target, batch.rank, batch.suit)
             if order == DEAL_AGAIN:
@@ -110,6 +112,23 @@ def _take_down(shelf: Shelf, number: int, game: Game) -> None:
         copy_bytes(start + offsets[line], kept + line * LINE, LINE)
     for line in range(log_lines(game.event_count)):
         copy_bytes(start + _LOG_START + line * LINE, shelf.logs + (line * shelf.games + number) * LINE, LINE)
+
+
+@inlined
+def _fetch_ahead(shelf: Shelf, number: int, seen_start: int, seen_bytes: int) -> None:
+    """Have a game's memory on its way to the cache while the one before it is played."""
+    batch = batch_at(shelf.batches + number * _BATCH_BYTES)
+    _fetch(shelf.kept + number * shelf.lines * LINE, shelf.lines * LINE)
+    _fetch(seen_start + number * seen_bytes, seen_bytes)
+    _fetch(address_of(batch) + _BATCH_BYTES, _BATCH_BYTES)
+    for line in range(_USUAL_LOG_LINES):
+        prefetch(shelf.logs + (line * shelf.games + number) * LINE)
+
+
+@inlined
+def _fetch(start: int, size: int) -> None:
+    for offset in range(0, size, LINE):
+        prefetch(start + offset)
 
 
 @inlined

@@ -222,3 +222,16 @@ def _emit_copy(context: Any, builder: Any, sig: Any, args: Any) -> Any:
 @primitive(types.none, [int64, int64, int64], _emit_copy)
 def copy_bytes(to: int, source: int, size: int) -> None:
     ctypes.memmove(to, source, size)
+
+
+def _emit_prefetch(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    pointer, flag = builder.inttoptr(args[0], BYTE.as_pointer()), ir.IntType(32)
+    kind = ir.FunctionType(ir.VoidType(), [pointer.type, flag, flag, flag])
+    hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(hint, [pointer, flag(0), flag(3), flag(1)])  # to be read, into every level, as data
+    return context.get_dummy_value()
+
+
+@primitive(types.none, [int64], _emit_prefetch)
+def prefetch(address: int) -> None:
+    """Start bringing a line of memory into the processor's cache. Any address is harmless."""
