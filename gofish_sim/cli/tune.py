@@ -21,7 +21,8 @@ Games = Annotated[str, options.option("--games", "N", SEARCH, "Games in all, the
 Generations = Annotated[str, options.option("--generations", "N", SEARCH, "Steps of the search.")]
 Step = Annotated[str, options.option("--step", "FRACTION", SEARCH, "The first changes, as a share of each parameter.")]
 ManyPlayers = Annotated[
-    list[str] | None, options.option("--players", "N", options.GAME, "Seats at each table; 2 unless given. Repeatable.")
+    list[str] | None,
+    options.option("--players", "N", options.GAME, "Seats at each table; the fewest allowed unless given. Repeatable."),
 ]
 ManyRules = Annotated[
     list[str] | None,
@@ -66,7 +67,7 @@ def tune(
             only=[name for names in only or [] for name in names.split(",")],
             rules=rules or DEFAULT_RULES,
             switches=options.switches(set_),
-            players=players or 2,
+            players=players or None,
             games=games,
             generations=generations,
             step=step,

@@ -31,7 +31,7 @@ def tune(
     only: Sequence[str] = (),
     rules: RulesSpec | Sequence[RulesSpec] = DEFAULT_RULES,
     switches: Mapping[str, object] | None = None,
-    players: int | str | Sequence[int | str] = 2,
+    players: int | str | Sequence[int | str] | None = None,
     games: int | float | str = 3_000_000,
     generations: int | str = 30,
     step: float | str = 0.5,
@@ -55,6 +55,7 @@ def tune(
         tables = _tables(start, field, rules, switches, players)
         question = {
             "strategy": start.spec,
+            **({"label": start.label} if start.named else {}),
             "against": [each.label for each in field],
             "settings": [{"players": each.players, "rules": each.rules.to_dict()} for each in tables[:: len(field)]],
             "seed": seed,
@@ -79,7 +80,7 @@ def _tables(
     field: Sequence[Entrant],
     rules: RulesSpec | Sequence[RulesSpec],
     switches: Mapping[str, object] | None,
-    players: int | str | Sequence[int | str],
+    players: int | str | Sequence[int | str] | None,
 ) -> list[Tournament]:
     rule_sets = [rules] if isinstance(rules, (str, os.PathLike, Rules)) else list(rules)
     counts = list(players) if isinstance(players, (list, tuple)) else [players]

@@ -50,6 +50,12 @@ def test_a_whole_number_stays_whole_and_within_its_bounds():
     assert type(tuned.parameters["span"]) is int and tuned.parameters["span"] > 1
 
 
+def test_it_takes_a_label_and_the_fewest_seats_that_the_rules_allow():
+    options = ("--rules", "authors", "--only", "span", "--games", "600", "--generations", "2", "--out", "tuned")
+    assert invoke_json("tune", "child=memory:span=2", *options)["settings"][0]["players"] == 3
+    assert "Tuning child" in Path("tuned/report.html").read_text()
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
