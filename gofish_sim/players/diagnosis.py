@@ -134,5 +134,6 @@ def _reason(text: str) -> str:
         reason.format(*match.groups()) for pattern, reason in _PLAIN_REASONS if (match := re.search(pattern, text))
     )
     numbas = (line.strip() for line in text.splitlines() if line.strip() and "Failed in nopython mode" not in line)
-    reason = next(plain, None) or next(numbas, "Numba gave no reason").partition(". Raised from")[0]
+    reason = next(plain, None) or next(numbas, "Numba could not follow this code").partition(". Raised from")[0]
+    reason = re.sub(r"type\(CPUDispatcher\(<.*?>\)\)", "a function", reason)
     return re.sub(r"Literal\[(\w+)\]\(.*?\)|readonly (?=array)", r"\1", reason)[:200].rstrip(".") + "."
