@@ -6,7 +6,7 @@ Importing this loads matplotlib. Figures never go through pyplot, and the style 
 import io
 import textwrap
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -95,6 +95,15 @@ def forest(
     axes.set_ylim(len(labels) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x")
+
+
+def learning_curve(axes: Axes, points: Sequence[Mapping[str, Any]], along: str, label: str) -> None:
+    """Each point's `win_rate` in a band of its `win_rate_ci`, against its value for the key `along`."""
+    places, (lows, highs) = [each[along] for each in points], np.array([each["win_rate_ci"] for each in points]).T
+    axes.fill_between(places, lows, highs, color=colour(0), alpha=0.2, linewidth=0)
+    axes.plot(places, [each["win_rate"] for each in points], ".-", color=colour(0), label=label)
+    axes.set_ylabel("Win rate with 95% interval")
+    as_percent(axes.yaxis)
 
 
 def heat_map(

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from gofish_sim.storage.manifest import Document, Manifest
 from gofish_sim.workflows.results import Reported
@@ -30,3 +30,8 @@ class SummaryManifest(Manifest):
     def parse(cls, document: Document, folder: Path) -> Self:
         repr(cls.results(document["summary"], folder))  # which reads all that a report will
         return cls(document["summary"])
+
+    @classmethod
+    def load(cls, folder: Path) -> Any:
+        """The results that a folder holds."""
+        return cls.results(cls.read(folder).summary, folder)

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from gofish_sim.analysis.habits import habits_of
 from gofish_sim.engine.failures import StrategyError
 from gofish_sim.engine.player import settling
-from gofish_sim.engine.rows import ENDING, SEATS, WINNERS
+from gofish_sim.engine.rows import ENDING
+from gofish_sim.engine.shares import first_entrants_share_by_game
 from gofish_sim.engine.table import Table
 from gofish_sim.engine.watchdog import play_table
 from gofish_sim.errors import RunError
@@ -89,8 +90,7 @@ def _shares(table: Table, timeout: float) -> Shares:
     outcome = play_table(table, keep_rows=False, timeout=timeout, seconds=math.inf)
     if isinstance(outcome, RunError):
         raise outcome
-    seats, winners = table.rows[:, SEATS : SEATS + table.setup.players].argmin(axis=1), table.rows[:, WINNERS]
-    return np.asarray((winners >> seats & 1) / np.bitwise_count(winners))
+    return first_entrants_share_by_game(table.rows, table.setup.players)
 
 
 def _traced(error: StrategyError, table: bytes, pupil: int, habit: int, timeout: float) -> StrategyError:

@@ -73,7 +73,3 @@ _COLUMNS = ("per_game", "coach_per_game", "cost", "cost_ci")
 
 class ExplanationManifest(SummaryManifest):
     kind, results, since = "explanation", Explanation, 2
-
-
-def load_explanation(folder: Path) -> Explanation:
-    return Explanation(ExplanationManifest.read(folder).summary, folder)

@@ -78,16 +78,13 @@ def _finding(summary: Summary) -> Paragraph:
 def _curve_chart(summary: Summary) -> "Figure":
     from matplotlib.ticker import EngFormatter
 
-    from gofish_sim.reports.figures import GREY, as_percent, colour, new_figure
+    from gofish_sim.reports.figures import GREY, learning_curve, new_figure
 
-    figure, curve = new_figure("Learning curve"), summary["curve"]
-    axes, games = figure.subplots(), [point["games"] for point in curve]
-    lows, highs = zip(*(point["win_rate_ci"] for point in curve), strict=True)
-    axes.fill_between(games, lows, highs, color=colour(0), alpha=0.2, linewidth=0)
-    axes.plot(games, [point["win_rate"] for point in curve], ".-", color=colour(0), label="The learner")
+    first, *_, last = curve = summary["curve"]
+    figure = new_figure(f"Training took the win rate from {percent(first['win_rate'])} to {percent(last['win_rate'])}")
+    learning_curve(axes := figure.subplots(), curve, "games", "The learner")
     axes.axhline(1 / summary["players"], color=GREY, linestyle="--", linewidth=1, label="An even share")
-    axes.set(xlabel="Games of training", ylabel="Win rate with 95% interval")
+    axes.set_xlabel("Games of training")
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-    as_percent(axes.yaxis)
     figure.legend(loc="outside lower center", ncols=2, fontsize=9)
     return figure

@@ -1,14 +1,13 @@
 """What `train` returns."""
 
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from gofish_sim.analysis.standings import flattened
 from gofish_sim.reports.blocks import Block
 from gofish_sim.reports.spreadsheet import Records
-from gofish_sim.storage.manifest import Document, Manifest
 from gofish_sim.workflows.results import Reported
+from gofish_sim.workflows.summaries import SummaryManifest
 from gofish_sim.workflows.train import report
 
 
@@ -30,27 +29,5 @@ class TrainResults(Reported):
         return {name: [flattened(row) for row in self._summary[key]] for name, key in files.items()}
 
 
-@dataclass(frozen=True)
-class TrainManifest(Manifest):
-    """A training stores its summary, and none of its games."""
-
-    summary: Document
-
-    kind = "train"
-    shape = {"summary": dict}
-
-    @property
-    def format_version(self) -> int:
-        return 2
-
-    def document(self) -> Document:
-        return {"summary": self.summary}
-
-    @classmethod
-    def parse(cls, document: Document, folder: Path) -> Self:
-        repr(TrainResults(document["summary"], folder))  # which reads all that a report will
-        return cls(document["summary"])
-
-
-def load_training(folder: Path) -> TrainResults:
-    return TrainResults(TrainManifest.read(folder).summary, folder)
+class TrainManifest(SummaryManifest):
+    kind, results, since = "train", TrainResults, 2

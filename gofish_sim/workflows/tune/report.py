@@ -21,7 +21,7 @@ def page(summary: Summary) -> list[Block]:
     caption = "The win rate of the search's best guess at the start of each generation, on that generation's deals."
     curve = Chart("learning_curve", caption, lambda: _curve_chart(summary))
     use, finding = _finding(summary)
-    title = Heading(f"Tuning {summary['strategy'].partition(':')[0]}")
+    title = Heading(f"Tuning {summary.get('label') or summary['strategy'].partition(':')[0]}")
     return [title, _setting(summary), finding, use, _test(summary), curve, *_parameters(summary)]
 
 
@@ -75,17 +75,14 @@ def _finding(summary: Summary) -> list[Block]:
 def _curve_chart(summary: Summary) -> "Figure":
     from matplotlib.ticker import MaxNLocator
 
-    from gofish_sim.reports.figures import GREY, INK, as_percent, colour, new_figure
+    from gofish_sim.reports.figures import GREY, INK, learning_curve, new_figure
 
-    figure, curve = new_figure("Learning curve"), summary["curve"]
-    axes, generations = figure.subplots(), [point["generation"] for point in curve]
-    lows, highs = zip(*(point["win_rate_ci"] for point in curve), strict=True)
-    axes.fill_between(generations, lows, highs, color=colour(0), alpha=0.2, linewidth=0)
-    axes.plot(generations, [point["win_rate"] for point in curve], ".-", color=colour(0), label="During the search")
+    before, after = (percent(summary[f"win_rate_{when}"]) for when in ("before", "after"))
+    figure = new_figure(f"Tuning took the win rate from {before} to {after}")
+    learning_curve(axes := figure.subplots(), summary["curve"], "generation", "During the search")
     axes.axhline(summary["win_rate_before"], color=GREY, linestyle="--", linewidth=1, label="Before, on fresh deals")
     axes.axhline(summary["win_rate_after"], color=INK, linewidth=1, label="After, on fresh deals")
-    axes.set(xlabel="Generation", ylabel="Win rate with 95% interval")
+    axes.set_xlabel("Generation")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    as_percent(axes.yaxis)
     figure.legend(loc="outside lower center", ncols=3, fontsize=9)
     return figure

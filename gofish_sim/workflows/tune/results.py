@@ -32,7 +32,3 @@ class TuneResults(Reported):
 
 class TuneManifest(SummaryManifest):
     kind, results, since = "tune", TuneResults, 1
-
-
-def load_tuning(folder: Path) -> TuneResults:
-    return TuneResults(TuneManifest.read(folder).summary, folder)
