@@ -10,7 +10,7 @@ from pathlib import Path
 from gofish_sim.engine.lanes.paths import expect
 from gofish_sim.engine.tournament import Tournament, arrange, read_games
 from gofish_sim.errors import InputError, quoted
-from gofish_sim.game.presets import DEFAULT_RULES, RulesSpec
+from gofish_sim.game.presets import DEFAULT_RULES, RulesSpec, fewest_players, load_rules
 from gofish_sim.game.rules import MAX_PLAYERS
 from gofish_sim.inputs import real
 from gofish_sim.players.entrant import Entrant
@@ -59,7 +59,8 @@ def compare(
         near, cap = read_margin(settings.pop("margin")), read_games(settings.pop("games"))
         pair, opponents = [load_one(a), load_one(b)], _opponents(against, job)
         if opponents and settings["players"] is None:
-            settings["players"] = min(1 + len(opponents), MAX_PLAYERS)
+            fewest = fewest_players(load_rules(settings["rules"], switches))
+            settings["players"] = min(max(1 + len(opponents), fewest), MAX_PLAYERS)
         match = arrange(pair, switches=switches, **settings)
         names, tournaments = (PAIRED, _in_turn(match, opponents)) if opponents else (HEAD_TO_HEAD, [match])
         duel = Duel(tuple(each.setup for each in tournaments), near, cap)

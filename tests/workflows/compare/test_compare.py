@@ -187,3 +187,7 @@ def test_bad_input_is_refused_and_leaves_no_folder(arguments, words):
     result = invoke("compare", "random", *arguments)
     assert result.exit_code == 2 and words in result.stderr
     assert not list(Path().glob("results/*"))
+
+
+def test_opponents_repeat_to_fill_the_smallest_table_that_the_rules_allow():
+    assert gofish_sim.compare("memory", "random", against="memory", rules="authors", games=60).to_dict()["players"] == 3
