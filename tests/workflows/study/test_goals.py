@@ -75,6 +75,11 @@ def test_best_toml_plays_the_best_cell(family):
     assert gofish_sim.run("random", rules=family.folder / "best.toml", games=2, jobs=1).to_dict()["players"] == 2
 
 
+def test_best_toml_keeps_a_number_of_players_that_was_varied():
+    gofish_sim.study(vary={"players": [2, 4]}, goals={"choices_per_ask": [7, 99]}, games=2000, jobs=1, out="out")
+    assert gofish_sim.run("random", rules="out/best.toml", games=4, jobs=1).to_dict()["players"] == 4
+
+
 def test_the_page_leads_with_the_sheet_and_the_chart_has_every_cell(family):
     first, second, *_ = [each for each in family._page() if isinstance(each, (Steps, Chart, TextTable))]
     assert isinstance(first, Steps) and "=" not in " ".join(first.items) and second.name == "goals"

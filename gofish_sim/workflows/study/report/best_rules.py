@@ -25,7 +25,8 @@ def rules_file(summary: Summary, best: Setup) -> str:
     """Every switch is spelled out, so that the file says the same whatever becomes of the preset."""
     about = f"The best rules in the study: {summary['title']}", wishes(summary), _tested(summary, best)
     comments = [f"# {line}" for text in about for line in textwrap.wrap(printable(text), 100)]
-    values = {"base": best.rules.base} | {key: getattr(best.rules, key) for key in SWITCHES}
+    table = {"players": best.players} if "players" in summary["vary"] else {}  # then it is part of the answer
+    values = {"base": best.rules.base} | table | {key: getattr(best.rules, key) for key in SWITCHES}
     return "\n".join([*comments, *(f"{key} = {json.dumps(value)}" for key, value in values.items()), ""])
 
 
