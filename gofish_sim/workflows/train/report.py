@@ -1,5 +1,6 @@
 """A training's win rates, learning curve and finding."""
 
+import statistics
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +19,9 @@ def screen(summary: Summary) -> list[Block]:
 
 
 def page(summary: Summary) -> list[Block]:
-    caption = "The mean win rate against the opponents at each checkpoint, on one set of deals that is not trained on."
+    caption = (
+        "The mean win rate against the opponents at each checkpoint, on a small set of deals kept out of training."
+    )
     return [
         Heading(f"Training {Path(summary['strategy']).name}"),
         _setting(summary),
@@ -80,9 +83,9 @@ def _curve_chart(summary: Summary) -> "Figure":
 
     from gofish_sim.reports.figures import GREY, learning_curve, new_figure
 
-    first, *_, last = curve = summary["curve"]
-    figure = new_figure(f"Training took the win rate from {percent(first['win_rate'])} to {percent(last['win_rate'])}")
-    learning_curve(axes := figure.subplots(), curve, "games", "The learner")
+    mean = statistics.fmean(each["win_rate"] for each in summary["against"])
+    figure = new_figure(f"After training it wins {percent(mean)} of games on unseen deals")
+    learning_curve(axes := figure.subplots(), summary["curve"], "games", "The learner")
     axes.axhline(1 / summary["players"], color=GREY, linestyle="--", linewidth=1, label="An even share")
     axes.set_xlabel("Games of training")
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
