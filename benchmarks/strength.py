@@ -1,10 +1,16 @@
-"""Print the two tables of docs/ladder.md: each rung against those below it, and `search` against its budget."""
+"""Print the tables of docs/ladder.md, or those named: `rungs`, `strangers`, `presets` and `search`."""
+
+import sys
+from pathlib import Path
 
 import gofish_sim
 
-SEED = 2026  # no tuning used it
+SEED = 2026  # no tuning or training used it
 TABLES = [("wocg", 2), ("solitaire365", 2), ("wocg", 4), ("solitaire365", 4)]
 MATCHES = [("memory", "random"), ("counting", "memory"), ("expert", "memory"), ("expert", "counting")]
+MATCHES += [("champion", "memory"), ("champion", "counting"), ("champion", "expert")]
+STRANGERS = Path(__file__).with_name("strangers.py")
+SIZES = {"wocg": 6, "pagat": 6, "solitaire365": 4, "openspiel": 10}
 BUDGETS = {20: 20_000, 200: 12_000, 2000: 3000}  # rollouts: games
 
 
@@ -19,10 +25,29 @@ def print_row(*cells: str) -> None:
     print("|", " | ".join(cells), "|", flush=True)
 
 
-def main() -> None:
+def rungs() -> None:
     for strategy, opponent in MATCHES:
-        print_row(f"`{strategy}`", f"`{opponent}`", *(cell(strategy, opponent, *table, 400_000) for table in TABLES))
-    print()
+        games = 100_000 if strategy == "champion" else 400_000
+        print_row(f"`{strategy}`", f"`{opponent}`", *(cell(strategy, opponent, *table, games) for table in TABLES))
+
+
+def strangers() -> None:
+    for opponent in ("random", f"{STRANGERS}::collector", f"{STRANGERS}::secretive"):
+        name = opponent.rpartition("::")[2]
+        for strategy in ("expert", "champion"):
+            print_row(f"`{strategy}`", f"`{name}`", *(cell(strategy, opponent, *table, 30_000) for table in TABLES))
+
+
+def presets() -> None:
+    for players in range(2, 11):
+        cells = (
+            cell("champion", "expert", rules, players, 20_000) if players <= most else ""
+            for rules, most in SIZES.items()
+        )
+        print_row(str(players), f"{100 / players:.1f}", *cells)
+
+
+def search() -> None:
     for rollouts, games in BUDGETS.items():
         settings = [("counting", "wocg"), ("expert", "wocg"), ("expert", "solitaire365")]
         cells = (cell(f"search:rollouts={rollouts}", opponent, rules, 2, games) for opponent, rules in settings)
@@ -30,4 +55,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    for table in (rungs, strangers, presets, search):
+        if table.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            table()
+            print()
