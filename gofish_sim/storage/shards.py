@@ -139,6 +139,8 @@ class Writer:
     A full shard is written on another thread while the next one fills, since that takes a fifth as long as playing it.
     """
 
+    filled: int
+
     def __init__(self, store: Shards, stored: Rows) -> None:
         self.store, self._thread = store, ThreadPoolExecutor(1)
         self._writing: Future[None] | None = None

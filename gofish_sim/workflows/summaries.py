@@ -15,7 +15,7 @@ class SummaryManifest(Manifest):
 
     summary: Document
 
-    results: ClassVar[Callable[[Document, Path], Reported]]
+    results: ClassVar[Callable[..., Reported]]
     since: ClassVar[int]
     shape = {"summary": dict}
 

@@ -16,8 +16,8 @@ class Loop:
         """Seat by seat, each taking the cards that it would have been dealt, so that books are laid in order."""
         state, rules = self.state, self.rules
         dealt = where(rules.deal_all, rules.deck_size, rules.hand_size * state.players)
-        for n, books in enumerate(state.books.places):
-            books.set(state.head_start(n))
+        for place, books in enumerate(state.books.places):
+            books.set(state.head_start(place))
             state.most_books.set(maximum(state.most_books.get(), books.get()))
         with counting(state.players) as seat:
             who = seat.to(SHORT)

@@ -97,7 +97,7 @@ class LearnerTables(Table):
             self._step(number, number + 1)
 
     def _turn_to(self, number: int) -> None:
-        self.batch = Batch.from_buffer(self._batches, number * self._batches.itemsize)
+        self.batch = Batch.from_buffer(self._batches.data, number * self._batches.itemsize)
         self.rows, self._seated = self._all_rows[number], self._all_seated[number]
 
     def _failure(self, number: int, error: BaseException) -> RunError:
