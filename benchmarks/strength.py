@@ -10,7 +10,7 @@ TABLES = [("wocg", 2), ("solitaire365", 2), ("wocg", 4), ("solitaire365", 4)]
 MATCHES = [("memory", "random"), ("counting", "memory"), ("expert", "memory"), ("expert", "counting")]
 MATCHES += [("champion", "memory"), ("champion", "counting"), ("champion", "expert")]
 STRANGERS = Path(__file__).with_name("strangers.py")
-SIZES = {"wocg": 6, "pagat": 6, "solitaire365": 4, "openspiel": 10}
+SIZES = {"wocg": 6, "pagat": 6, "solitaire365": 4, "openspiel": 10, "pairs": 6}
 BUDGETS = {20: 20_000, 200: 12_000, 2000: 3000}  # rollouts: games
 
 

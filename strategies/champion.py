@@ -9,19 +9,25 @@ from gofish_sim import Mind, Rng, View, strategy
 from gofish_sim.learning import NOTES, learned_ask, load_weights
 from gofish_sim.players.loading import bundled
 
-NO_PRESET, WOCG, PAGAT, SOLITAIRE, OPENSPIEL = range(5)
+NO_PRESET, WOCG, PAGAT, SOLITAIRE, OPENSPIEL, PAIRS = range(6)
 # Each network, and the tables at which it has been measured to beat expert: a preset, and numbers of players.
 TABLES = {
     "wocg-2": {WOCG: [2], PAGAT: [2]},
-    "wocg-4": {WOCG: [3, 4, 5], PAGAT: [3, 4, 5]},
+    "wocg-3": {WOCG: [3], PAGAT: [3]},
+    "wocg-4": {WOCG: [4], PAGAT: [4]},
+    "wocg-5": {WOCG: [5], PAGAT: [5]},
     "wocg-6": {WOCG: [6], PAGAT: [6]},
     "solitaire365-2": {SOLITAIRE: [2], OPENSPIEL: [2]},
-    "solitaire365-4": {SOLITAIRE: [3, 4], OPENSPIEL: [3, 4, 5]},
+    "solitaire365-3": {SOLITAIRE: [3], OPENSPIEL: [3]},
+    "solitaire365-4": {SOLITAIRE: [4], OPENSPIEL: [4, 5]},
+    "openspiel-7": {OPENSPIEL: [6, 7, 8, 9, 10]},
+    "pairs-2": {PAIRS: [2]},
+    "pairs-4": {PAIRS: [3, 4, 5, 6]},
 }
 
 EXPERT = namedtuple("Weights", expert.parameters)(**expert.parameters)
 WEIGHTS = np.array([load_weights(bundled("strategies") / "champion_weights" / f"{name}.npy") for name in TABLES])
-NETWORK = np.full((OPENSPIEL + 1, 11), -1)  # by preset and players
+NETWORK = np.full((PAIRS + 1, 11), -1)  # by preset and players
 for number, tables in enumerate(TABLES.values()):
     for preset, sizes in tables.items():
         NETWORK[preset, sizes] = number
@@ -29,12 +35,15 @@ for number, tables in enumerate(TABLES.values()):
 
 def preset_of(view: View) -> int:
     """The preset whose rules these are, if any."""
-    usual_deck = view.ranks == 13 and view.copies == 4 and view.book_size == 4 and not view.deal_all
+    usual_deck = view.ranks == 13 and view.copies == 4 and not view.deal_all
     usual_asks = view.must_hold and view.hand_over_all and not (view.ask_for_card or view.ask_left)
     usual_turns = view.hit_continues and not (view.asked_goes_next or view.book_continues)
     if not (usual_deck and usual_asks and usual_turns) or view.first_out_wins or view.head_start.any():
         return NO_PRESET
-    if view.lucky_draw and view.hand_size == (7 if view.players == 2 else 5):
+    usual_draws = view.lucky_draw and view.hand_size == (7 if view.players == 2 else 5)
+    if view.book_size == 2:
+        return PAIRS if usual_draws and view.refill == 5 and view.refill_at_once else NO_PRESET
+    if usual_draws:
         if view.ends_on_empty_hand:
             return PAGAT if view.ends_on_empty_pond else WOCG
         return OPENSPIEL if view.refill == 1 and not view.refill_at_once else NO_PRESET

@@ -14,7 +14,7 @@ from gofish_sim.game.rules import SWITCHES
 from gofish_sim.players.loading import built_in, bundled
 
 FLOORS = {("wocg", 2): 0.525, ("solitaire365", 2): 0.52, ("wocg", 4): 0.33, ("solitaire365", 4): 0.29}
-OTHER_TABLES = [("wocg", 3), ("wocg", 5), ("pagat", 4), ("solitaire365", 3), ("openspiel", 4)]
+OTHER_TABLES = [("wocg", 3), ("wocg", 5), ("pagat", 6), ("solitaire365", 3), ("openspiel", 9), ("pairs", 3)]
 
 
 def interval_against_experts(rules, players, games):
@@ -29,7 +29,7 @@ def test_it_beats_expert_and_is_not_below_its_floor(rules, players):
 
 
 @pytest.mark.parametrize(("rules", "players"), OTHER_TABLES)
-def test_it_beats_expert_at_tables_that_it_never_trained_at(rules, players):
+def test_it_beats_expert_at_other_tables(rules, players):
     assert interval_against_experts(rules, players, 6000)[0] > 1 / players
 
 
