@@ -75,7 +75,7 @@ def test_a_fresh_mind_asks_as_one_that_has_followed_the_game():
         match.step()
 
 
-@pytest.mark.parametrize(("players", "digest"), [(2, "DIGEST2"), (4, "DIGEST4")])
+@pytest.mark.parametrize(("players", "digest"), [(2, "049bd2816dcb9bc0"), (4, "044ec7accaa928a8")])
 def test_its_games_are_the_same_on_every_machine(players, digest):
     """If the features or the arithmetic change, so do the games of every file that `train` has written."""
     assert gofish_sim.run(["champion"], players=players, games=200).to_dict()["digest"] == digest
