@@ -86,7 +86,7 @@ def measured(tip, players):
 
 def chart(rows):
     most = max(row[f"gain_against_{opponent}"] for row in rows for opponent in OPPONENTS)
-    figure = figures.new_figure(f"One tip from champion gains a card counter up to {100 * most:.1f} points")
+    figure = figures.new_figure(f"One tip gains a card counter up to {100 * most:.1f} points")
     axes = figure.subplots()
     for n, opponent in enumerate(OPPONENTS):
         gains, margins = ([100 * row[f"{key}_against_{opponent}"] for row in rows] for key in ("gain", "margin"))
